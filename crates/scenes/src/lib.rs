@@ -1,0 +1,24 @@
+//! Inputs and right answers for a broad phase: seeded scenes, their motion, and a brute-force oracle.
+//!
+//! A box is a plain array, `[min_x, min_y, max_x, max_y]`, so nothing here depends on the code that it checks.
+//! A seed gives the same boxes on every platform.
+//!
+//! ```
+//! use quadrille_scenes::{Scene, oracle};
+//!
+//! let mut boxes = Scene::Balls.boxes(500, 1);
+//! let before = oracle::pairs(&boxes);
+//! Scene::Balls.motion(&boxes, 1).advance(&mut boxes);
+//! assert_ne!(oracle::pairs(&boxes), before);
+//! ```
+
+#![forbid(unsafe_code)]
+
+mod motion;
+pub mod oracle;
+mod rng;
+mod scene;
+
+pub use motion::Motion;
+pub use rng::Rng;
+pub use scene::{Scene, UnknownScene};
