@@ -1,0 +1,52 @@
+//! Object pools with generational handles.
+//!
+//! A pool keeps its objects in contiguous slots, and threads a free list through the vacant ones.
+//! Inserting, removing and looking up take constant time. An object is named by a [`Handle`], which
+//! reaches nothing once the object is gone, however often its slot is reused.
+//!
+//! `Pool` grows on the heap and [`StaticPool`] lies in a fixed array. Both are a [`GenericPool`], whose
+//! page lists their methods.
+//!
+//! ```
+//! use quadrille_pool::StaticPool;
+//!
+//! let mut fleet = StaticPool::<&str, 8>::new();
+//! let scout = fleet.insert("scout");
+//! assert_eq!(fleet.remove(scout), Some("scout"));
+//!
+//! let tanker = fleet.insert("tanker");
+//! assert_eq!(tanker.index(), scout.index());
+//! assert_eq!(fleet.get(scout), None);
+//! assert_eq!(fleet[tanker], "tanker");
+//! ```
+//!
+//! | feature | adds |
+//! |---|---|
+//! | `alloc` | `Pool` |
+//! | `std` (default) | `alloc` |
+//! | `parallel` (default) | `std`, and rayon's `par_iter` and `par_iter_mut` |
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+#[cfg(feature = "alloc")]
+extern crate alloc;
+
+mod handle;
+#[cfg(feature = "alloc")]
+mod heap;
+mod inline;
+mod iter;
+#[cfg(feature = "parallel")]
+mod parallel;
+mod pool;
+mod slot;
+mod validate;
+
+pub use handle::Handle;
+#[cfg(feature = "alloc")]
+pub use heap::Pool;
+pub use inline::StaticPool;
+pub use iter::{ChunkMut, IntoIter, Iter, IterMut};
+pub use pool::{GenericPool, Storage};
+pub use validate::Corruption;

@@ -1,0 +1,92 @@
+//! One slot of a pool: an object, or a link of the free list.
+
+use core::num::NonZeroU32;
+
+use crate::Handle;
+
+/// Ends the free list. No slot has this index.
+pub(crate) const END: u32 = u32::MAX;
+
+/// The most slots a pool can have.
+pub(crate) const MAX_SLOTS: usize = END as usize;
+
+/// The generation of a slot's first occupant.
+pub(crate) const FIRST: NonZeroU32 = NonZeroU32::MIN;
+
+/// A vacant slot that reaches this generation is on no list, and is never used again.
+pub(crate) const RETIRED: NonZeroU32 = NonZeroU32::MAX;
+
+/// There are just two variants so that the compiler needs no tag: it marks a vacant slot by a zero in place
+/// of the occupant's generation, and lays the vacant fields over the value.
+pub enum Slot<T> {
+    Used {
+        generation: NonZeroU32,
+        value: T,
+    },
+    Vacant {
+        /// That of the next occupant.
+        generation: NonZeroU32,
+        next: u32,
+    },
+}
+
+impl<T: Clone> Clone for Slot<T> {
+    fn clone(&self) -> Self {
+        match *self {
+            Self::Used { generation, ref value } => Self::Used { generation, value: value.clone() },
+            Self::Vacant { generation, next } => Self::Vacant { generation, next },
+        }
+    }
+
+    /// Lets an object reuse its own buffers.
+    fn clone_from(&mut self, source: &Self) {
+        match (self, source) {
+            (Self::Used { generation, value }, Self::Used { generation: wanted, value: original }) => {
+                value.clone_from(original);
+                *generation = *wanted;
+            }
+            (slot, _) => *slot = source.clone(),
+        }
+    }
+}
+
+/// A slot that is owned, borrowed or mutably borrowed, so that look-ups and iterators are written once.
+pub trait Open: Sized {
+    /// The object, held the way the slot is.
+    type Value;
+
+    /// The occupant and its generation.
+    fn open(self) -> Option<(NonZeroU32, Self::Value)>;
+
+    /// The occupant and its handle, given that this is slot `index`.
+    #[inline]
+    fn entry(self, index: usize) -> Option<(Handle, Self::Value)> {
+        self.open().map(|(generation, value)| (Handle { generation, index: index as u32 }, value))
+    }
+
+    /// The occupant, if it is of the handle's generation.
+    #[inline]
+    fn reach(self, handle: Handle) -> Option<Self::Value> {
+        self.open().and_then(|(generation, value)| (generation == handle.generation).then_some(value))
+    }
+}
+
+macro_rules! impl_open {
+    ($slot:ty => $value:ty) => {
+        impl<'a, T> Open for $slot {
+            type Value = $value;
+
+            #[inline]
+            fn open(self) -> Option<(NonZeroU32, $value)> {
+                match self {
+                    Slot::Used { generation, value } => Some((generation.clone(), value)),
+                    Slot::Vacant { .. } => None,
+                }
+            }
+        }
+    };
+}
+
+impl_open!(Slot<T> => T);
+impl_open!(&'a Slot<T> => &'a T);
+impl_open!(&'a mut Slot<T> => &'a mut T);
