@@ -41,6 +41,8 @@ mod iter;
 mod parallel;
 mod pool;
 mod slot;
+#[cfg(all(test, feature = "alloc"))]
+mod tests;
 mod validate;
 
 pub use handle::Handle;
