@@ -127,6 +127,8 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
             let generation = self.ledger.fresh_generation;
             let handle = Handle { generation, index: self.slot_count() as u32 };
             self.slots.push(Slot::Used { generation, value: make(handle) });
+            // It is so already, but saying it lets a loop of insertions keep the head in a register.
+            self.ledger.free = END;
             handle
         };
         self.ledger.used += 1;
@@ -138,14 +140,14 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
         let slot = self.slots.as_mut().get_mut(handle.index as usize)?;
         slot.reach(handle)?;
-        let generation = handle.generation.saturating_add(1);
-        let old = mem::replace(slot, Slot::Vacant { generation, next: self.ledger.free });
-        self.ledger.used -= 1;
-        if generation == RETIRED {
-            self.ledger.retire();
+        let old = if handle.generation.get() < RETIRED.get() - 1 {
+            let next = mem::replace(&mut self.ledger.free, handle.index);
+            mem::replace(slot, Slot::Vacant { generation: handle.generation.saturating_add(1), next })
         } else {
-            self.ledger.free = handle.index;
-        }
+            self.ledger.retire();
+            mem::replace(slot, Slot::Vacant { generation: RETIRED, next: END })
+        };
+        self.ledger.used -= 1;
         old.open().map(|(_, value)| value)
     }
 
