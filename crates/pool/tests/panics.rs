@@ -44,6 +44,8 @@ impl Drop for Bomb {
     }
 }
 
+type Call<'a, S> = &'a dyn Fn(&mut GenericPool<Bomb, S>);
+
 /// Lets each call panic at each point where it runs the user's code.
 fn panic_everywhere<S: Storage<Bomb> + Clone>(empty: GenericPool<Bomb, S>) {
     let with_holes = |count: u32, stride: u32| {
@@ -53,7 +55,7 @@ fn panic_everywhere<S: Storage<Bomb> + Clone>(empty: GenericPool<Bomb, S>) {
         pool
     };
     let (shorter, longer) = (with_holes(5, 2), with_holes(14, 4));
-    let calls: [&dyn Fn(&mut GenericPool<Bomb, S>); 7] = [
+    let calls: [Call<'_, S>; 7] = [
         &|pool| (0..6).for_each(|_| _ = pool.insert_with(|_| Bomb::new())),
         &|pool| {
             pool.retain(|handle, _| {
