@@ -1,1 +1,70 @@
-//! A 2D broad phase.
+//! A 2D broad phase: a quadtree in flat arenas, with a SIMD, parallel collision pass.
+//!
+//! ```
+//! use quadrille::{Aabb, LinearQuadtree, Pairs};
+//!
+//! let boxes = [Aabb::new([0.0, 0.0], [2.0, 2.0]), Aabb::new([1.0, 1.0], [3.0, 3.0])];
+//! let (mut tree, mut pairs) = (LinearQuadtree::new(), Pairs::new());
+//!
+//! // Every frame:
+//! tree.refresh(&boxes)?;
+//! tree.pairs(&mut pairs)?;
+//! assert_eq!(pairs[..], [[0, 1]]);
+//! # Ok::<(), quadrille::Error>(())
+//! ```
+//!
+//! Boxes are closed, so touching is overlap. Answers are exact and appear once each, in an order that is the
+//! same on every thread count and CPU. There are no world bounds and nothing to tune.
+//!
+//! # Features
+//!
+//! - `parallel` (default): the `par_` calls, which run in the caller's rayon pool.
+//! - `std` (default): picks the SIMD level at run time. Without it the crate needs only `alloc`.
+
+#![no_std]
+#![forbid(unsafe_code)]
+
+extern crate alloc;
+#[cfg(any(feature = "std", test))]
+extern crate std;
+
+// Geometry and plumbing.
+mod aabb;
+mod buffer;
+mod cell;
+mod error;
+mod simd;
+mod workers;
+
+// Storage.
+mod arena;
+mod layout;
+mod stats;
+mod validate;
+mod view;
+
+// Building.
+mod build;
+mod scan;
+
+// Queries and pairs.
+mod lists;
+mod pairs;
+mod query;
+
+// The trees.
+mod decay;
+mod linear;
+
+pub use aabb::Aabb;
+pub use error::Error;
+pub use linear::LinearQuadtree;
+pub use pairs::{Neighbors, Pairs};
+pub use simd::simd_level;
+pub use stats::Stats;
+
+/// The most objects that one tree holds.
+pub const MAX_OBJECTS: usize = 100_000_000;
+
+/// How many pairs, neighbours or batch results a buffer collects before it gives up, unless told otherwise.
+pub const DEFAULT_LIMIT: usize = 100_000_000;

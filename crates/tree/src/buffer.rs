@@ -1,0 +1,89 @@
+//! Working memory for traversals: on the stack for ordinary trees, on the heap when that is not enough.
+
+use alloc::vec::Vec;
+
+use bytemuck::Zeroable;
+
+/// An array that starts with `N` elements inline and grows without bound. Its user keeps the cursors.
+pub(crate) struct Buffer<T, const N: usize> {
+    inline: [T; N],
+    heap: Vec<T>,
+}
+
+impl<T: Copy + Zeroable, const N: usize> Buffer<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { inline: [T::zeroed(); N], heap: Vec::new() }
+    }
+
+    /// All the elements, of which there are now `len` or more.
+    #[inline(always)]
+    pub fn at_least(&mut self, len: usize) -> &mut [T] {
+        if len <= N && self.heap.is_empty() { &mut self.inline } else { self.spill(len) }
+    }
+
+    #[cold]
+    fn spill(&mut self, len: usize) -> &mut [T] {
+        if self.heap.is_empty() {
+            self.heap.extend_from_slice(&self.inline);
+        }
+        if self.heap.len() < len {
+            self.heap.resize(2 * len, T::zeroed());
+        }
+        &mut self.heap
+    }
+}
+
+/// A stack that allocates only beyond `N` elements.
+pub(crate) struct Stack<T, const N: usize> {
+    buffer: Buffer<T, N>,
+    len: usize,
+}
+
+impl<T: Copy + Zeroable, const N: usize> Stack<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self { buffer: Buffer::new(), len: 0 }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: T) {
+        self.buffer.at_least(self.len + 1)[self.len] = value;
+        self.len += 1;
+    }
+
+    #[inline(always)]
+    pub fn pop(&mut self) -> Option<T> {
+        self.len = self.len.checked_sub(1)?;
+        Some(self.buffer.at_least(0)[self.len])
+    }
+}
+
+/// The bytes that a vector has reserved.
+pub(crate) fn reserved<T>(vec: &Vec<T>) -> usize {
+    vec.capacity() * size_of::<T>()
+}
+
+/// The first `count` elements of a list of reusable buffers, which grows if it must and never shrinks.
+pub(crate) fn first_parts<T: Default>(parts: &mut Vec<T>, count: usize) -> &mut [T] {
+    if parts.len() < count {
+        parts.resize_with(count, T::default);
+    }
+    &mut parts[..count]
+}
+
+/// Splits `len` elements off the front of a slice.
+pub(crate) fn take_front<'a, T>(slice: &mut &'a mut [T], len: usize) -> &'a mut [T] {
+    let (front, rest) = core::mem::take(slice).split_at_mut(len);
+    *slice = rest;
+    front
+}
+
+/// Empties a task's vector and fills it again. It grows in a local, as it shares a cache line with others.
+pub(crate) fn refill<T, R>(part: &mut Vec<T>, fill: impl FnOnce(&mut Vec<T>) -> R) -> R {
+    let mut own = core::mem::take(part);
+    own.clear();
+    let outcome = fill(&mut own);
+    *part = own;
+    outcome
+}

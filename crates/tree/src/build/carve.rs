@@ -1,0 +1,234 @@
+//! Carves a run of boxes into nodes and leaves, sorting it only as far as it must.
+//!
+//! The counts of a sorting pass say where every cell of its levels begins, so nothing is searched for.
+
+use alloc::vec::Vec;
+use core::ops::Range;
+
+use super::key::{Entry, Grid, LEVELS};
+use super::sort::{Digit, bucket_count};
+use super::{LeafPlan, Plan};
+use crate::Aabb;
+use crate::buffer::reserved;
+use crate::cell::{Exponent, POINT};
+use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Split};
+use crate::scan::Survey;
+use crate::workers::Workers;
+
+/// How many boxes are fetched by id at once.
+const FETCHED: usize = 256;
+
+/// Boxes in neighbouring slots that are to become one subtree.
+#[derive(Clone, Debug)]
+pub(super) struct Run {
+    pub slots: Range<usize>,
+    pub place: Place,
+    /// Whether large boxes stop early. They do not within a subtree of large boxes.
+    pub by_size: bool,
+    pub keys: Option<Keys>,
+}
+
+/// What is known of a run that has keys.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Keys {
+    grid: Grid,
+    /// The level of the cell that the run fills.
+    level: u32,
+    /// How many levels below that are sorted already.
+    sorted: u32,
+    /// Where the cell's buckets begin in the tables.
+    bucket: usize,
+}
+
+impl Keys {
+    pub fn new(grid: Grid) -> Self {
+        Self { grid, level: 0, sorted: 0, bucket: 0 }
+    }
+
+    /// The same keys, for a carver that does not have the tables.
+    pub fn unsorted(self) -> Self {
+        Self { level: self.level, ..Self::new(self.grid) }
+    }
+
+    fn quadrant(self, quadrant: usize) -> Self {
+        let bucket = self.bucket + quadrant * bucket_count(self.sorted - 1);
+        Self { level: self.level + 1, sorted: self.sorted - 1, bucket, ..self }
+    }
+}
+
+/// Working memory for carving.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Scratch {
+    /// Each with the length that `tables` had when it was queued.
+    pending: Vec<(Run, usize)>,
+    /// A stack of tables, one for each sorting pass above the current run: the first slot of each bucket.
+    tables: Vec<u32>,
+    piece_starts: Vec<u32>,
+    pub surveys: Vec<Survey>,
+}
+
+impl Scratch {
+    pub fn reserved(&self) -> usize {
+        reserved(&self.pending) + reserved(&self.tables) + reserved(&self.piece_starts) + reserved(&self.surveys)
+    }
+}
+
+pub(super) struct Carver<'a> {
+    pub workers: Workers,
+    pub boxes: &'a [Aabb],
+    /// The slot of the first of `entries`.
+    pub first_slot: usize,
+    pub entries: &'a mut [Entry],
+    pub spare: &'a mut [Entry],
+    pub scratch: &'a mut Scratch,
+    pub plan: &'a mut Plan,
+}
+
+impl Carver<'_> {
+    /// Plans the subtree of `top`, under an anchor of its own, in Morton order.
+    /// Runs of at most `grain` boxes are left to `defer`.
+    pub fn carve(&mut self, top: Run, grain: usize, mut defer: impl FnMut(Run)) {
+        self.plan.reset();
+        self.scratch.pending.clear();
+        self.scratch.pending.push((Run { place: Place::ROOT, ..top }, 0));
+        while let Some((run, tables)) = self.scratch.pending.pop() {
+            if run.slots.len() <= grain {
+                defer(run);
+            } else if run.slots.len() <= LEAF_CAPACITY {
+                let link = Link::leaf(run.slots.start, run.slots.len());
+                self.plan.attach(run.place, link);
+                self.plan.leaves.push(LeafPlan { link, place: run.place });
+            } else {
+                self.scratch.tables.truncate(tables);
+                self.divide(run, grain > 0);
+            }
+        }
+    }
+
+    /// Adds the node at the top of a run, and queues its children.
+    fn divide(&mut self, mut run: Run, coarse: bool) {
+        loop {
+            let mut keys = match run.keys {
+                Some(keys) if keys.level < LEVELS => keys,
+                _ => self.rekey(&run),
+            };
+            let exponent = keys.grid.exponent_at(keys.level);
+            if exponent <= POINT {
+                return self.divide_by_count(run);
+            }
+            if keys.sorted == 0 {
+                keys = self.sort(&run, keys, coarse);
+            }
+
+            let Range { start, end } = run.slots;
+            let first_large = self.set_large_aside(&run, keys);
+            if first_large == start {
+                (run.by_size, run.keys) = (false, None);
+                continue;
+            }
+            if first_large < end {
+                let node = self.add_node(&run, Split::SIZE, exponent);
+                let large = Run { slots: first_large..end, place: Place::new(node, 1), by_size: false, keys: None };
+                let small = Run { slots: start..first_large, place: Place::new(node, 0), keys: Some(keys), ..run };
+                return self.scratch.pending.extend([large, small].map(|run| (run, self.scratch.tables.len())));
+            }
+
+            let cut = |quadrant: usize| self.scratch.tables[keys.quadrant(quadrant).bucket] as usize;
+            let mut cuts = [start, cut(1), cut(2), cut(3), end];
+            if let Some(only) = (0..4).find(|&q| cuts[q + 1] - cuts[q] == end - start) {
+                run.keys = Some(keys.quadrant(only));
+                continue;
+            }
+            for left in [0, 2] {
+                let share = cuts[left + 2] - cuts[left] <= LEAF_CAPACITY;
+                cuts[left + 1] = if share { cuts[left + 2] } else { cuts[left + 1] };
+            }
+            let node = self.add_node(&run, Split::QUADRANTS, exponent);
+            return self.queue_children(node, cuts, run.by_size, |quadrant| keys.quadrant(quadrant));
+        }
+    }
+
+    /// Cuts boxes with one centre into four runs of full leaves.
+    fn divide_by_count(&mut self, run: Run) {
+        let node = self.add_node(&run, Split::COUNT, POINT);
+        let share = run.slots.len().div_ceil(4).next_multiple_of(LEAF_CAPACITY);
+        let cuts = [0, 1, 2, 3, 4].map(|lane| (run.slots.start + lane * share).min(run.slots.end));
+        let point = Keys::new(Grid::around(&Aabb::default()));
+        self.queue_children(node, cuts, false, |_| point);
+    }
+
+    #[inline]
+    fn queue_children(&mut self, node: usize, cuts: [usize; 5], by_size: bool, keys: impl Fn(usize) -> Keys) {
+        for lane in (0..4).rev().filter(|&lane| cuts[lane] < cuts[lane + 1]) {
+            let (slots, place) = (cuts[lane]..cuts[lane + 1], Place::new(node, lane));
+            self.scratch.pending.push((Run { slots, place, by_size, keys: Some(keys(lane)) }, self.scratch.tables.len()));
+        }
+    }
+
+    fn add_node(&mut self, run: &Run, split: Split, exponent: Exponent) -> usize {
+        let node = self.plan.branches.len();
+        let (first, count) = (run.slots.start as u32, run.slots.len() as u32);
+        self.plan.branches.push(Branch { first, count, ..Branch::new(run.place, split, exponent) });
+        self.plan.attach(run.place, Link::node(node));
+        node
+    }
+
+    fn local(&self, slots: &Range<usize>) -> Range<usize> {
+        slots.start - self.first_slot..slots.end - self.first_slot
+    }
+
+    /// Keys a run anew within the smallest cell around it, so that no outlier or cluster outruns the keys.
+    fn rekey(&mut self, run: &Run) -> Keys {
+        let (workers, boxes, range) = (self.workers.for_boxes(run.slots.len()), self.boxes, self.local(&run.slots));
+        let entries = &mut self.entries[range];
+        let survey = Survey::in_pieces(workers, entries, &mut self.scratch.surveys, |entries| {
+            let mut rows = [Aabb::default(); FETCHED];
+            let surveys = entries.chunks(FETCHED).map(|entries| Survey::of(fetch(boxes, entries, &mut rows)));
+            surveys.fold(Survey::default(), Survey::and)
+        });
+        let grid = Grid::around(&survey.centers);
+        workers.run(entries.chunks_mut(16 * FETCHED), |entries| {
+            let (mut rows, mut keyed) = ([Aabb::default(); FETCHED], [entries[0]; FETCHED]);
+            for entries in entries.chunks_mut(FETCHED) {
+                grid.write_entries(fetch(boxes, entries, &mut rows), 0, run.by_size, &mut keyed[..entries.len()]);
+                entries.iter_mut().zip(&keyed).for_each(|(entry, keyed)| entry.key = keyed.key);
+            }
+        });
+        Keys::new(grid)
+    }
+
+    /// Sorts a run by its next levels: a few if the run is `coarse`, or else enough to reach most leaves.
+    fn sort(&mut self, run: &Run, keys: Keys, coarse: bool) -> Keys {
+        let len = run.slots.len();
+        let wanted = if coarse { 4 + u32::from(len > 1 << 21) } else { ((len / 2).ilog2() / 2).min(6) };
+        let levels = wanted.min(LEVELS - keys.level);
+        let (range, bucket) = (self.local(&run.slots), self.scratch.tables.len());
+        let Scratch { tables, piece_starts, .. } = self.scratch;
+        tables.resize(bucket + bucket_count(levels) + 1, 0);
+        let (entries, spare) = (&mut self.entries[range.clone()], &mut self.spare[range]);
+        let digit = Digit { levels, last_level: keys.level + levels };
+        digit.sort(self.workers.for_boxes(len), entries, spare, &mut tables[bucket..], piece_starts);
+        tables[bucket..].iter_mut().for_each(|start| *start += run.slots.start as u32);
+        Keys { sorted: levels, bucket, ..keys }
+    }
+
+    /// Moves the boxes that are too large for a quadrant to the end of the run, and gives their first slot.
+    #[inline]
+    fn set_large_aside(&mut self, run: &Run, keys: Keys) -> usize {
+        // They are in the cell's last bucket, among those that stop further down the same corner.
+        let last_bucket = self.scratch.tables[keys.bucket + bucket_count(keys.sorted) - 1] as usize;
+        let mut first_large = run.slots.end;
+        for slot in (last_bucket..run.slots.end).rev() {
+            if self.entries[slot - self.first_slot].key.stops_above(keys.level + 1) {
+                first_large -= 1;
+                self.entries.swap(slot - self.first_slot, first_large - self.first_slot);
+            }
+        }
+        first_large
+    }
+}
+
+fn fetch<'a>(boxes: &[Aabb], entries: &[Entry], rows: &'a mut [Aabb]) -> &'a [Aabb] {
+    rows.iter_mut().zip(entries).for_each(|(row, entry)| *row = boxes[entry.id as usize]);
+    &rows[..entries.len()]
+}

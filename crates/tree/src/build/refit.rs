@@ -1,0 +1,97 @@
+//! Fills the leaves of a planned tree with the boxes as they are now, and fits the nodes around them.
+
+use alloc::vec::Vec;
+
+use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
+
+use super::LeafPlan;
+use crate::Aabb;
+use crate::arena::Arena;
+use crate::buffer::take_front;
+use crate::layout::{LEAF_CAPACITY, Node};
+use crate::simd::{Boxes, LaneMask, WIDE, level};
+use crate::workers::Workers;
+
+const LEAVES_A_TASK: usize = 128;
+/// The leaves whose boxes are fetched in one loop. A loop that only loads keeps many cache misses in flight.
+const LEAVES_A_FETCH: usize = 8;
+
+/// Refits a packed tree whose ids are positions in `boxes`. `bounds` is working memory.
+pub(crate) fn refit(workers: Workers, arena: &mut Arena<u32>, leaves: &[LeafPlan], boxes: &[Aabb], bounds: &mut Vec<Aabb>) {
+    let Arena { nodes, branches, lines, ids } = arena;
+    bounds.resize(leaves.len(), Aabb::NOWHERE);
+    let mut coords: &mut [f32] = bytemuck::cast_slice_mut(lines);
+    let tasks = leaves.chunks(LEAVES_A_TASK).zip(bounds.chunks_mut(LEAVES_A_TASK));
+    let tasks = tasks.map(|(leaves, bounds)| (leaves, bounds, take_front(&mut coords, 4 * slots(leaves).len())));
+    workers.run(tasks, |(leaves, bounds, coords)| {
+        dispatch!(level(), simd => fill(simd, leaves, ids, boxes, coords, bounds));
+    });
+
+    nodes.resize(branches.len(), Node::EMPTY);
+    for (leaf, &bounds) in leaves.iter().zip(&*bounds) {
+        nodes[leaf.place.node()].set(leaf.place.lane(), bounds);
+    }
+    for (node, branch) in branches.iter().enumerate().skip(1).rev() {
+        let bounds = nodes[node].bounds();
+        nodes[branch.parent.node()].set(branch.parent.lane(), bounds);
+    }
+}
+
+/// The slots of neighbouring leaves.
+fn slots(leaves: &[LeafPlan]) -> core::ops::Range<usize> {
+    let last = leaves[leaves.len() - 1].link;
+    leaves[0].link.position()..last.position() + last.len()
+}
+
+#[inline(always)]
+fn fill<S: Simd>(simd: S, leaves: &[LeafPlan], ids: &[u32], boxes: &[Aabb], mut coords: &mut [f32], bounds: &mut [Aabb]) {
+    let mut rows = [Aabb::default(); LEAVES_A_FETCH * LEAF_CAPACITY];
+    for (leaves, bounds) in leaves.chunks(LEAVES_A_FETCH).zip(bounds.chunks_mut(LEAVES_A_FETCH)) {
+        for (row, &id) in rows.iter_mut().zip(&ids[slots(leaves)]) {
+            *row = boxes[id as usize];
+        }
+        let mut rows = &rows[..];
+        for (leaf, bounds) in leaves.iter().zip(bounds) {
+            let len = leaf.link.len();
+            let halves = rows.as_chunks().0;
+            let halves = [Boxes::transpose(simd, &halves[0]), Boxes::transpose(simd, &halves[1])];
+            *bounds = around(simd, halves, LaneMask::below(len));
+            // Whole vectors run on into the next leaf, which is written later. The last must stop short.
+            if let Some(room) = coords.first_chunk_mut() {
+                store(halves, len, room);
+            } else {
+                let mut room = [0.0; 4 * LEAF_CAPACITY];
+                store(halves, len, &mut room);
+                coords[..4 * len].copy_from_slice(&room[..4 * len]);
+            }
+            take_front(&mut coords, 4 * len);
+            rows = &rows[len..];
+        }
+    }
+}
+
+/// Writes a leaf's four rows, `slots` apart.
+#[inline(always)]
+fn store<S: Simd>([low, high]: [Boxes<f32x16<S>>; 2], slots: usize, room: &mut [f32; 4 * LEAF_CAPACITY]) {
+    let rows = [(low.min_x, high.min_x), (low.min_y, high.min_y), (low.max_x, high.max_x), (low.max_y, high.max_y)];
+    for (row, (low, high)) in rows.into_iter().enumerate() {
+        low.store_slice(&mut room[row * slots..][..WIDE]);
+        high.store_slice(&mut room[row * slots + WIDE..][..WIDE]);
+    }
+}
+
+/// The box around the chosen lanes.
+#[inline(always)]
+fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
+    let chosen: [mask32x16<S>; 2] = [lanes.to_vector(simd), lanes.high_half().to_vector(simd)];
+    let min = [least(chosen, low.min_x, high.min_x), least(chosen, low.min_y, high.min_y)];
+    let max = [-least(chosen, -low.max_x, -high.max_x), -least(chosen, -low.max_y, -high.max_y)];
+    // Adding zero turns -0 into 0, on which the instruction sets disagree.
+    Aabb::new(min.map(|v| v + 0.0), max.map(|v| v + 0.0))
+}
+
+#[inline(always)]
+fn least<S: Simd>(chosen: [mask32x16<S>; 2], low: f32x16<S>, high: f32x16<S>) -> f32 {
+    let none = f32x16::splat(low.simd, f32::INFINITY);
+    chosen[0].select(low, none).min(chosen[1].select(high, none)).reduce_min()
+}

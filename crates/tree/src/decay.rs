@@ -1,0 +1,62 @@
+//! Decides when a tree that is only refitted has decayed enough to rebuild.
+//!
+//! Decay is measured, not inferred from sizes: a few stored boxes search the tree, and the boxes that they
+//! test in vain are counted. That notices drift, teleports and implosions alike, at any scale. The waste
+//! beyond that of the fresh tree adds up frame by frame, and a rebuild is due when it has cost as much as one.
+
+use core::ops::ControlFlow;
+
+use fearless_simd::dispatch;
+
+use crate::layout::Link;
+use crate::query::{Found, Frontier};
+use crate::simd::level;
+use crate::view::Geometry;
+
+/// The cost of a rebuild, in vain tests a box.
+const REBUILD_COST: usize = 100;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Decay {
+    /// The waste of the fresh tree, once it has been needed.
+    fresh: Option<usize>,
+    debt: usize,
+}
+
+impl Decay {
+    /// Call before boxes move. `leaf` gives each of the tree's `leaves` by number.
+    pub fn before_refit(&mut self, tree: Geometry<'_>, leaves: usize, leaf: impl Fn(usize) -> Link) {
+        self.fresh.get_or_insert_with(|| waste(tree, leaves, &leaf));
+    }
+
+    /// Call after boxes have moved. Says whether to rebuild, and then to start a new `Decay`.
+    pub fn is_due(&mut self, tree: Geometry<'_>, leaves: usize, leaf: impl Fn(usize) -> Link) -> bool {
+        self.debt += waste(tree, leaves, &leaf).saturating_sub(self.fresh.unwrap_or(0));
+        self.debt > REBUILD_COST
+    }
+}
+
+/// The boxes that a stored box tests in vain, on average.
+///
+/// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
+fn waste(tree: Geometry<'_>, leaves: usize, leaf: &dyn Fn(usize) -> Link) -> usize {
+    let samples = (tree.len().isqrt() / 4).min(leaves);
+    let (mut taken, mut tested, mut vain) = (0, 0, 0);
+    dispatch!(level(), simd => {
+        let mut frontier = Frontier::new();
+        // Where everything overlaps, a few samples cost as much as the refit.
+        while taken < samples && tested <= tree.len() {
+            let home = tree.leaf(leaf(((2 * taken + 1) as u64 * leaves as u64 / (2 * samples) as u64) as usize));
+            let probe = home.get((7 * taken + home.len / 2) % home.len);
+            let _ = frontier.search::<_, ()>(simd, tree, tree.root(), &probe, #[inline(always)] |found| {
+                if let Found::Leaf(leaf, hits) = found {
+                    tested += leaf.len;
+                    vain += leaf.len - hits.len();
+                }
+                ControlFlow::Continue(())
+            });
+            taken += 1;
+        }
+    });
+    vain / taken.max(1)
+}

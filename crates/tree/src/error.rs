@@ -1,0 +1,71 @@
+//! What can go wrong.
+
+use core::fmt;
+
+use crate::{Aabb, MAX_OBJECTS};
+
+/// Why a call was refused. The structure that refused it is unchanged.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Error {
+    /// A box has a NaN, an infinity, or `min` above `max`.
+    InvalidBox {
+        /// Its position, if it came in a batch.
+        index: Option<usize>,
+        /// The box.
+        aabb: Aabb,
+    },
+    /// There are more than [`MAX_OBJECTS`] objects.
+    TooManyObjects,
+    /// There are more results than the buffer's limit. The buffer is left empty.
+    LimitExceeded {
+        /// The buffer's limit.
+        limit: usize,
+    },
+    /// A margin is negative or NaN.
+    InvalidMargin(f32),
+    /// A slice does not have one element for each object.
+    LengthMismatch {
+        /// The number of objects.
+        expected: usize,
+        /// The length of the slice.
+        found: usize,
+    },
+    /// A structure breaks the rule that is named.
+    Corrupt(&'static str),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match *self {
+            Self::InvalidBox { index, aabb } => {
+                let row: [f32; 4] = aabb.into();
+                let fault = match row {
+                    _ if row.iter().any(|v| v.is_nan()) => "a NaN",
+                    _ if row.iter().any(|v| v.is_infinite()) => "an infinity",
+                    _ => "its min above its max",
+                };
+                match index {
+                    Some(index) => write!(f, "box {index}, {row:?}, has {fault}"),
+                    None => write!(f, "the box {row:?} has {fault}"),
+                }
+            }
+            Self::TooManyObjects => write!(f, "a tree holds at most {MAX_OBJECTS} objects"),
+            Self::LimitExceeded { limit } => {
+                write!(f, "more results than the limit of {limit}; raise it with `set_limit`, or use a visitor")
+            }
+            Self::InvalidMargin(margin) => write!(f, "the margin must be zero or more, but is {margin}"),
+            Self::LengthMismatch { expected, found } => {
+                write!(f, "the slice has {found} elements for {expected} objects")
+            }
+            Self::Corrupt(rule) => write!(f, "corrupt: {rule}"),
+        }
+    }
+}
+
+impl core::error::Error for Error {}
+
+/// Fails with [`Error::Corrupt`] unless the rule holds.
+pub(crate) fn ensure(holds: bool, fault: &'static str) -> Result<(), Error> {
+    if holds { Ok(()) } else { Err(Error::Corrupt(fault)) }
+}

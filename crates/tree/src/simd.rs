@@ -1,0 +1,203 @@
+//! The vocabulary of the kernels: boxes across vector lanes, and sets of lanes.
+//!
+//! Kernels are generic over [`Simd`] and inlined into one `dispatch!` a task, which is what lets them use the
+//! instructions of that level. A closure inside one must be `#[inline(always)]` for the same reason.
+
+use core::ops::{BitAnd, BitOr, Not};
+
+use bytemuck::{Pod, Zeroable};
+use fearless_simd::{Level, f32x16, prelude::*};
+
+use crate::Aabb;
+
+/// The best level that is known to be there.
+#[inline]
+pub(crate) fn level() -> Level {
+    #[cfg(test)]
+    if let Some(level) = *FORCED_LEVEL.read().unwrap() {
+        return level;
+    }
+    Level::try_detect().unwrap_or(Level::baseline())
+}
+
+#[cfg(test)]
+pub(crate) static FORCED_LEVEL: std::sync::RwLock<Option<Level>> = std::sync::RwLock::new(None);
+
+/// The name of the instruction set that the kernels run on, such as `"AVX2"`.
+pub fn simd_level() -> &'static str {
+    match level() {
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx512(_) => "AVX-512",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Avx2(_) => "AVX2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse4_2(_) => "SSE4.2",
+        #[cfg(any(target_arch = "x86", target_arch = "x86_64"))]
+        Level::Sse2(_) => "SSE2",
+        #[cfg(target_arch = "aarch64")]
+        Level::Neon(_) => "NEON",
+        #[cfg(all(target_arch = "wasm32", target_feature = "simd128"))]
+        Level::WasmSimd128(_) => "SIMD128",
+        _ => "scalar",
+    }
+}
+
+/// A vector of `f32`, of any width.
+pub trait Floats<S: Simd>: SimdFloat<S, Element = f32> {}
+impl<S: Simd, V: SimdFloat<S, Element = f32>> Floats<S> for V {}
+
+/// One box a lane.
+#[derive(Clone, Copy)]
+pub struct Boxes<V> {
+    pub min_x: V,
+    pub min_y: V,
+    pub max_x: V,
+    pub max_y: V,
+}
+
+impl<V> Boxes<V> {
+    /// The lanes that overlap `window`.
+    #[inline(always)]
+    pub fn overlapping<S: Simd>(self, window: &Aabb) -> V::Mask
+    where
+        V: Floats<S>,
+    {
+        self.min_x.simd_le(window.max[0])
+            & self.min_y.simd_le(window.max[1])
+            & self.max_x.simd_ge(window.min[0])
+            & self.max_y.simd_ge(window.min[1])
+    }
+
+    /// The lanes that lie wholly in `window`.
+    #[inline(always)]
+    pub fn inside<S: Simd>(self, window: &Aabb) -> V::Mask
+    where
+        V: Floats<S>,
+    {
+        self.min_x.simd_ge(window.min[0])
+            & self.min_y.simd_ge(window.min[1])
+            & self.max_x.simd_le(window.max[0])
+            & self.max_y.simd_le(window.max[1])
+    }
+}
+
+/// The lanes of the widest vector.
+pub(crate) const WIDE: usize = 16;
+
+impl<S: Simd> Boxes<f32x16<S>> {
+    /// Turns rows into lanes.
+    #[inline(always)]
+    pub(crate) fn transpose(simd: S, rows: &[Aabb; WIDE]) -> Self {
+        let [a, b, c, d]: &[[f32; WIDE]; 4] = bytemuck::cast_ref(rows);
+        let (x_low, y_low) = f32x16::load_array_ref(simd, a).deinterleave(f32x16::load_array_ref(simd, b));
+        let (x_high, y_high) = f32x16::load_array_ref(simd, c).deinterleave(f32x16::load_array_ref(simd, d));
+        let ((min_x, max_x), (min_y, max_y)) = (x_low.deinterleave(x_high), y_low.deinterleave(y_high));
+        Self { min_x, min_y, max_x, max_y }
+    }
+}
+
+/// The numbers of the lanes of a wide vector.
+pub(crate) const LANE_NUMBERS: [u32; WIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
+
+/// A set of up to 32 lanes. As an iterator it gives them lowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
+#[repr(transparent)]
+pub struct LaneMask(pub u32);
+
+impl LaneMask {
+    /// The first `count` lanes, up to all 32.
+    #[inline(always)]
+    pub fn below(count: usize) -> Self {
+        Self(((1u64 << count) - 1) as u32)
+    }
+
+    #[inline(always)]
+    pub fn of<S: Simd>(mask: impl SimdMask<S>) -> Self {
+        Self(mask.to_bitmask() as u32)
+    }
+
+    /// The lanes of two wide vectors, one after the other.
+    #[inline(always)]
+    pub fn of_halves<S: Simd, M: SimdMask<S>>(low: M, high: M) -> Self {
+        Self(Self::of(low).0 | Self::of(high).0 << WIDE)
+    }
+
+    /// As a vector mask, which takes as many of the lowest lanes as it has.
+    #[inline(always)]
+    pub fn to_vector<S: Simd, M: SimdMask<S>>(self, simd: S) -> M {
+        M::from_bitmask(simd, self.0.into())
+    }
+
+    /// The lanes of the second wide vector.
+    #[inline(always)]
+    pub fn high_half(self) -> Self {
+        Self(self.0 >> WIDE)
+    }
+
+    #[inline(always)]
+    pub fn is_empty(self) -> bool {
+        self.0 == 0
+    }
+
+    #[inline(always)]
+    pub fn len(self) -> usize {
+        self.0.count_ones() as usize
+    }
+
+    /// The lowest lane of a set that is not empty.
+    #[inline(always)]
+    pub fn lowest(self) -> usize {
+        self.0.trailing_zeros() as usize % 32
+    }
+
+    #[inline(always)]
+    pub fn without_lowest(self) -> Self {
+        Self(self.0 & self.0.wrapping_sub(1))
+    }
+}
+
+impl Iterator for LaneMask {
+    type Item = usize;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<usize> {
+        let lane = (!self.is_empty()).then(|| self.lowest());
+        *self = self.without_lowest();
+        lane
+    }
+}
+
+impl BitAnd for LaneMask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitand(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl BitOr for LaneMask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+impl Not for LaneMask {
+    type Output = Self;
+
+    #[inline(always)]
+    fn not(self) -> Self {
+        Self(!self.0)
+    }
+}
+
+/// Writes the chosen lanes of `values` at `out[*len..]` and advances `len`, without a branch.
+/// `out` needs room for a whole vector there.
+#[inline(always)]
+pub(crate) fn append<S: Simd, V: SimdBase<S>>(out: &mut [V::Element], len: &mut usize, values: V, chosen: V::Mask) {
+    values.compress(chosen).store_slice(&mut out[*len..*len + V::LEN]);
+    *len += LaneMask::of(chosen).len();
+}
