@@ -80,10 +80,25 @@ pub(crate) fn take_front<'a, T>(slice: &mut &'a mut [T], len: usize) -> &'a mut 
 }
 
 /// Empties a task's vector and fills it again. It grows in a local, as it shares a cache line with others.
+///
+/// One that had to grow is left with room to double, so that later frames that vary do not allocate.
 pub(crate) fn refill<T, R>(part: &mut Vec<T>, fill: impl FnOnce(&mut Vec<T>) -> R) -> R {
     let mut own = core::mem::take(part);
     own.clear();
+    let capacity = own.capacity();
     let outcome = fill(&mut own);
+    if own.capacity() > capacity {
+        // The room is a courtesy: go without it rather than run out of memory.
+        let _ = own.try_reserve_exact(own.len());
+    }
     *part = own;
     outcome
+}
+
+/// Resizes a vector whose length varies from frame to frame, with room to spare if it must grow.
+pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
+    if len > vec.capacity() {
+        vec.reserve(len + len / 2 - vec.len());
+    }
+    vec.resize(len, filler);
 }

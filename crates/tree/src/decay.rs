@@ -8,6 +8,7 @@ use core::ops::ControlFlow;
 
 use fearless_simd::dispatch;
 
+use crate::Aabb;
 use crate::layout::Link;
 use crate::query::{Found, Frontier};
 use crate::simd::level;
@@ -41,22 +42,33 @@ impl Decay {
 /// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
 fn waste(tree: Geometry<'_>, leaves: usize, leaf: &dyn Fn(usize) -> Link) -> usize {
     let samples = (tree.len().isqrt() / 4).min(leaves);
-    let (mut taken, mut tested, mut vain) = (0, 0, 0);
-    dispatch!(level(), simd => {
-        let mut frontier = Frontier::new();
-        // Where everything overlaps, a few samples cost as much as the refit.
-        while taken < samples && tested <= tree.len() {
-            let home = tree.leaf(leaf(((2 * taken + 1) as u64 * leaves as u64 / (2 * samples) as u64) as usize));
-            let probe = home.get((7 * taken + home.len / 2) % home.len);
-            let _ = frontier.search::<_, ()>(simd, tree, tree.root(), &probe, #[inline(always)] |found| {
-                if let Found::Leaf(leaf, hits) = found {
-                    tested += leaf.len;
-                    vain += leaf.len - hits.len();
-                }
-                ControlFlow::Continue(())
-            });
-            taken += 1;
-        }
+    let (mut taken, mut tested, mut hits) = (0, 0, 0);
+    // Where everything overlaps, a few samples cost as much as the refit.
+    while taken < samples && tested <= tree.len() {
+        let home = tree.leaf(leaf(((2 * taken + 1) as u64 * leaves as u64 / (2 * samples) as u64) as usize));
+        let work = probe(tree, &home.get((7 * taken + home.len / 2) % home.len));
+        (taken, tested, hits) = (taken + 1, tested + work.tested, hits + work.hits);
+    }
+    (tested - hits) / taken.max(1)
+}
+
+/// The boxes that one search tested, and those of them that it found.
+#[derive(Default)]
+pub(crate) struct Work {
+    pub tested: usize,
+    hits: usize,
+}
+
+pub(crate) fn probe(tree: Geometry<'_>, window: &Aabb) -> Work {
+    let mut work = Work::default();
+    let _ = dispatch!(level(), simd => {
+        Frontier::new().search::<_, ()>(simd, tree, tree.root(), window, #[inline(always)] |found| {
+            if let Found::Leaf(leaf, hits) = found {
+                work.tested += leaf.len;
+                work.hits += hits.len();
+            }
+            ControlFlow::Continue(())
+        })
     });
-    vain / taken.max(1)
+    work
 }

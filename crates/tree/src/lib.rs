@@ -56,6 +56,9 @@ mod query;
 mod decay;
 mod linear;
 
+#[cfg(test)]
+mod tests;
+
 pub use aabb::Aabb;
 pub use error::Error;
 pub use linear::LinearQuadtree;

@@ -149,7 +149,7 @@ impl LinearQuadtree {
     }
 
     #[inline]
-    fn view(&self) -> View<'_, u32> {
+    pub(crate) fn view(&self) -> View<'_, u32> {
         self.arena.view(Spacing::Packed)
     }
 

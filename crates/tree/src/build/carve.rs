@@ -9,7 +9,7 @@ use super::key::{Entry, Grid, LEVELS};
 use super::sort::{Digit, bucket_count};
 use super::{LeafPlan, Plan};
 use crate::Aabb;
-use crate::buffer::reserved;
+use crate::buffer::{reserved, resize_with_room};
 use crate::cell::{Exponent, POINT};
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Split};
 use crate::scan::Survey;
@@ -17,6 +17,8 @@ use crate::workers::Workers;
 
 /// How many boxes are fetched by id at once.
 const FETCHED: usize = 256;
+/// The most levels that one pass sorts by; its counts fit the first-level cache.
+const WIDEST_DIGIT: u32 = 6;
 
 /// Boxes in neighbouring slots that are to become one subtree.
 #[derive(Clone, Debug)]
@@ -68,6 +70,12 @@ pub(super) struct Scratch {
 }
 
 impl Scratch {
+    /// Makes room for the tables that runs of this length usually need.
+    pub fn reserve(&mut self, len: usize) {
+        self.tables.clear();
+        self.tables.reserve((4 * len).min(3 * bucket_count(WIDEST_DIGIT)));
+    }
+
     pub fn reserved(&self) -> usize {
         reserved(&self.pending) + reserved(&self.tables) + reserved(&self.piece_starts) + reserved(&self.surveys)
     }
@@ -88,9 +96,8 @@ impl Carver<'_> {
     /// Plans the subtree of `top`, under an anchor of its own, in Morton order.
     /// Runs of at most `grain` boxes are left to `defer`.
     pub fn carve(&mut self, top: Run, grain: usize, mut defer: impl FnMut(Run)) {
-        self.plan.reset();
-        self.scratch.pending.clear();
-        self.scratch.pending.push((Run { place: Place::ROOT, ..top }, 0));
+        self.scratch.pending.reserve(64);
+        self.scratch.pending.push((Run { place: self.plan.add_anchor(), ..top }, 0));
         while let Some((run, tables)) = self.scratch.pending.pop() {
             if run.slots.len() <= grain {
                 defer(run);
@@ -200,11 +207,11 @@ impl Carver<'_> {
     /// Sorts a run by its next levels: a few if the run is `coarse`, or else enough to reach most leaves.
     fn sort(&mut self, run: &Run, keys: Keys, coarse: bool) -> Keys {
         let len = run.slots.len();
-        let wanted = if coarse { 4 + u32::from(len > 1 << 21) } else { ((len / 2).ilog2() / 2).min(6) };
+        let wanted = if coarse { 4 + u32::from(len > 1 << 21) } else { ((len / 2).ilog2() / 2).min(WIDEST_DIGIT) };
         let levels = wanted.min(LEVELS - keys.level);
         let (range, bucket) = (self.local(&run.slots), self.scratch.tables.len());
         let Scratch { tables, piece_starts, .. } = self.scratch;
-        tables.resize(bucket + bucket_count(levels) + 1, 0);
+        resize_with_room(tables, bucket + bucket_count(levels) + 1, 0);
         let (entries, spare) = (&mut self.entries[range.clone()], &mut self.spare[range]);
         let digit = Digit { levels, last_level: keys.level + levels };
         digit.sort(self.workers.for_boxes(len), entries, spare, &mut tables[bucket..], piece_starts);

@@ -8,6 +8,7 @@ mod refit;
 mod sort;
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use bytemuck::Zeroable;
 
@@ -39,10 +40,18 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
-    fn reset(&mut self) {
+    /// Empties it, with room for whatever shape this many boxes are likely to take.
+    fn reset(&mut self, boxes: usize) {
         self.branches.clear();
-        self.branches.push(Branch::new(Place::ROOT, Split::COUNT, PLANE));
+        self.branches.reserve(boxes / 20 + 8);
         self.leaves.clear();
+        self.leaves.reserve(boxes / 8 + 16);
+    }
+
+    /// Adds a node to hang a subtree on, and gives the place for it.
+    fn add_anchor(&mut self) -> Place {
+        self.branches.push(Branch::new(Place::ROOT, Split::COUNT, PLANE));
+        Place::new(self.branches.len() - 1, 0)
     }
 
     #[inline]
@@ -50,19 +59,30 @@ impl Plan {
         self.branches[place.node()].links[place.lane()] = link;
     }
 
-    /// Hangs another plan at `place`, without its anchor.
-    fn graft(&mut self, place: Place, part: &Self) {
-        let shift = self.branches.len() - 1;
-        let moved_link = |link: Link| Link(link.0 + if link.is_node() { shift as u32 } else { 0 });
-        let moved_place = |at: Place| if at == Place::ROOT { place } else { Place::new(at.node() + shift, at.lane()) };
-        self.attach(place, moved_link(part.branches[0].links[0]));
-        self.branches.extend(part.branches[1..].iter().map(|branch| Branch {
+    /// Hangs a job's subtree in its place, without the anchor that it was planned under.
+    fn graft(&mut self, job: &Job, part: &Self) {
+        let (anchor, place) = (job.branches.start, job.run.place);
+        let shift = (self.branches.len() - 1).wrapping_sub(anchor);
+        let moved_link = |link: Link| if link.is_node() { Link::node(link.index().wrapping_add(shift)) } else { link };
+        let moved_place =
+            |at: Place| if at.node() == anchor { place } else { Place::new(at.node().wrapping_add(shift), at.lane()) };
+        self.attach(place, moved_link(part.branches[anchor].links[0]));
+        self.branches.extend(part.branches[anchor + 1..job.branches.end].iter().map(|branch| Branch {
             links: branch.links.map(moved_link),
             parent: moved_place(branch.parent),
             ..*branch
         }));
-        self.leaves.extend(part.leaves.iter().map(|leaf| LeafPlan { place: moved_place(leaf.place), ..*leaf }));
+        let leaves = part.leaves[job.leaves.clone()].iter();
+        self.leaves.extend(leaves.map(|leaf| LeafPlan { place: moved_place(leaf.place), ..*leaf }));
     }
+}
+
+/// A subtree that is planned apart, and where it lies in its task's plan.
+#[derive(Clone, Debug)]
+struct Job {
+    run: Run,
+    branches: Range<usize>,
+    leaves: Range<usize>,
 }
 
 /// Working memory for building, kept between frames.
@@ -71,7 +91,7 @@ pub(crate) struct Builder {
     entries: Vec<Entry>,
     spare: Vec<Entry>,
     top: Scratch,
-    jobs: Vec<Run>,
+    jobs: Vec<Job>,
     parts: Vec<(Scratch, Plan)>,
 }
 
@@ -84,8 +104,9 @@ impl Builder {
     /// Plans a tree over boxes that passed [`Self::check`], and writes which box goes in each slot.
     pub fn plan(&mut self, workers: Workers, boxes: &[Aabb], centers: &Aabb, plan: &mut Plan, order: &mut [u32]) {
         let count = boxes.len();
+        plan.reset(count);
         if count == 0 {
-            return plan.reset();
+            return;
         }
         self.entries.resize(count, Entry::zeroed());
         self.spare.resize(count, Entry::zeroed());
@@ -99,23 +120,40 @@ impl Builder {
 
         // The top of the tree is carved here, with each pass shared out; the subtrees below are jobs.
         let all = Run { slots: 0..count, place: Place::ROOT, by_size: true, keys: Some(Keys::new(grid)) };
-        let grain = if count <= ONE_JOB { count } else { (count / 8).min(4 * ONE_JOB) };
+        let grain = if count <= ONE_JOB { count } else { (count / 16).min(2 * ONE_JOB) };
         self.jobs.clear();
-        Carver { workers, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }
-            .carve(all, grain, |run| self.jobs.push(Run { keys: run.keys.map(Keys::unsorted), ..run }));
+        self.jobs.reserve(count / 256);
+        Carver { workers, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }.carve(all, grain, |run| {
+            let run = Run { keys: run.keys.map(Keys::unsorted), ..run };
+            self.jobs.push(Job { run, branches: 0..0, leaves: 0..0 });
+        });
 
-        let parts = first_parts(&mut self.parts, self.jobs.len());
-        let jobs = self.jobs.iter().zip(&mut *parts).map(|(run, part)| {
-            let len = run.slots.len();
-            (run, part, take_front(&mut entries, len), take_front(&mut spare, len), take_front(&mut order, len))
+        // A task has the jobs that start in its share of the slots, so its memory serves frame after frame.
+        let task_of = |job: &Job| job.run.slots.start / grain;
+        let parts = first_parts(&mut self.parts, count.div_ceil(grain));
+        let mut jobs = &mut self.jobs[..];
+        let tasks = parts.iter_mut().enumerate().map(|(task, part)| {
+            let own = jobs.partition_point(|job| task_of(job) == task);
+            let jobs = take_front(&mut jobs, own);
+            let len = jobs.iter().map(|job| job.run.slots.len()).sum();
+            (jobs, part, take_front(&mut entries, len), take_front(&mut spare, len), take_front(&mut order, len))
         });
-        workers.run(jobs, |(run, (scratch, plan), entries, spare, order)| {
-            let (workers, first_slot) = (Workers::Serial, run.slots.start);
-            Carver { workers, boxes, first_slot, entries, spare, scratch, plan }.carve(run.clone(), 0, drop);
+        workers.run(tasks, |(jobs, part, entries, spare, order)| {
+            let (mut scratch, mut plan) = core::mem::take(part);
+            scratch.reserve(grain);
+            plan.reset(count.min(2 * grain));
+            let (workers, first_slot) = (Workers::Serial, jobs.first().map_or(0, |job| job.run.slots.start));
+            let mut carver = Carver { workers, boxes, first_slot, entries, spare, scratch: &mut scratch, plan: &mut plan };
+            for job in jobs {
+                let (branches, leaves) = (carver.plan.branches.len(), carver.plan.leaves.len());
+                carver.carve(job.run.clone(), 0, drop);
+                (job.branches, job.leaves) = (branches..carver.plan.branches.len(), leaves..carver.plan.leaves.len());
+            }
             order.iter_mut().zip(entries).for_each(|(id, entry)| *id = entry.id);
+            *part = (scratch, plan);
         });
-        for (run, (_, part)) in self.jobs.iter().zip(parts) {
-            plan.graft(run.place, part);
+        for job in &self.jobs {
+            plan.graft(job, &parts[task_of(job)].1);
         }
     }
 

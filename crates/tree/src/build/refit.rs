@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 use super::LeafPlan;
 use crate::Aabb;
 use crate::arena::Arena;
-use crate::buffer::take_front;
+use crate::buffer::{resize_with_room, take_front};
 use crate::layout::{LEAF_CAPACITY, Node};
 use crate::simd::{Boxes, LaneMask, WIDE, level};
 use crate::workers::Workers;
@@ -19,7 +19,7 @@ const LEAVES_A_FETCH: usize = 8;
 /// Refits a packed tree whose ids are positions in `boxes`. `bounds` is working memory.
 pub(crate) fn refit(workers: Workers, arena: &mut Arena<u32>, leaves: &[LeafPlan], boxes: &[Aabb], bounds: &mut Vec<Aabb>) {
     let Arena { nodes, branches, lines, ids } = arena;
-    bounds.resize(leaves.len(), Aabb::NOWHERE);
+    resize_with_room(bounds, leaves.len(), Aabb::NOWHERE);
     let mut coords: &mut [f32] = bytemuck::cast_slice_mut(lines);
     let tasks = leaves.chunks(LEAVES_A_TASK).zip(bounds.chunks_mut(LEAVES_A_TASK));
     let tasks = tasks.map(|(leaves, bounds)| (leaves, bounds, take_front(&mut coords, 4 * slots(leaves).len())));
@@ -27,7 +27,7 @@ pub(crate) fn refit(workers: Workers, arena: &mut Arena<u32>, leaves: &[LeafPlan
         dispatch!(level(), simd => fill(simd, leaves, ids, boxes, coords, bounds));
     });
 
-    nodes.resize(branches.len(), Node::EMPTY);
+    resize_with_room(nodes, branches.len(), Node::EMPTY);
     for (leaf, &bounds) in leaves.iter().zip(&*bounds) {
         nodes[leaf.place.node()].set(leaf.place.lane(), bounds);
     }

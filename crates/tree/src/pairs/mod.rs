@@ -10,7 +10,7 @@ use core::ops::{ControlFlow, Deref, DerefMut, Range};
 
 pub use self::neighbors::Neighbors;
 pub(crate) use self::sweep::Sweep;
-use crate::buffer::{first_parts, refill, reserved, take_front};
+use crate::buffer::{first_parts, refill, reserved, resize_with_room, take_front};
 use crate::lists::Budget;
 use crate::view::View;
 use crate::workers::Workers;
@@ -126,8 +126,7 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Sync> Pass<'_, F> {
         let (workers, budget) = (workers.for_boxes(self.sweep.tree.len()), Budget::new(*limit));
         let mut tasks = self.sweep.tasks();
         if workers.is_serial() {
-            found.clear();
-            let _ = tasks.try_for_each(|task| self.keep(task, &budget, found));
+            let _ = refill(found, |found| tasks.try_for_each(|task| self.keep(task, &budget, found)));
             return budget.check().inspect_err(|_| found.clear());
         }
 
@@ -135,7 +134,7 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Sync> Pass<'_, F> {
         workers.run(tasks.zip(&mut *parts), |(task, part)| _ = refill(part, |part| self.keep(task, &budget, part)));
         budget.check().inspect_err(|_| found.clear())?;
         match parts.iter().find_map(|part| part.first()) {
-            Some(&filler) => found.resize(parts.iter().map(Vec::len).sum(), filler),
+            Some(&filler) => resize_with_room(found, parts.iter().map(Vec::len).sum(), filler),
             None => found.clear(),
         }
         let mut rest = &mut found[..];

@@ -1,0 +1,156 @@
+//! The linear tree against brute force.
+
+mod common;
+
+use std::ops::ControlFlow;
+
+use common::*;
+use proptest::prelude::*;
+use quadrille::{Aabb, Error, LinearQuadtree, Neighbors, Pairs};
+use quadrille_scenes::{Scene, oracle};
+
+fn built(boxes: &[Aabb]) -> LinearQuadtree {
+    let mut tree = LinearQuadtree::new();
+    tree.rebuild(boxes).unwrap();
+    tree
+}
+
+fn pairs_of(tree: &LinearQuadtree) -> Pairs {
+    let mut pairs = Pairs::new();
+    tree.pairs(&mut pairs).unwrap();
+    pairs
+}
+
+fn neighbors_of(tree: &LinearQuadtree, margin: f32) -> Vec<Vec<u32>> {
+    let mut lists = vec![Vec::new(); tree.len()];
+    tree.neighbors(margin, &mut Neighbors::new(), &mut lists, |_, list, near| list.extend(near)).unwrap();
+    lists
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn every_answer_matches_brute_force_whatever_the_slice_becomes(seed: u64, count in 0..900usize) {
+        let (mut maker, mut tree, mut hits) = (Maker::new(seed), LinearQuadtree::new(), vec![7]);
+        let mut boxes = maker.boxes(count);
+        for round in 0..4 {
+            tree.refresh(&boxes).unwrap();
+            tree.validate().unwrap();
+            prop_assert_eq!(sorted(&pairs_of(&tree)), oracle::pairs(rows(&boxes)));
+            for window in [maker.window(), maker.window(), maker.window(), Aabb::EVERYWHERE] {
+                tree.query(window, &mut hits);
+                prop_assert_eq!(sorted(&hits), oracle::window(rows(&boxes), window.into()));
+            }
+            let margin = [0.0, maker.aabb().half_size()[0], 3.0, f32::INFINITY][round];
+            for (id, list) in neighbors_of(&tree, margin).iter().enumerate().step_by(7) {
+                prop_assert_eq!(sorted(list), oracle::neighbors(rows(&boxes), id as u32, margin));
+            }
+            match round {
+                0 => boxes.iter_mut().step_by(40).for_each(|aabb| *aabb = maker.aabb()),
+                1 => boxes = Maker::new(!seed).boxes(count),
+                _ => boxes = maker.boxes(count / 3),
+            }
+        }
+    }
+}
+
+#[test]
+fn large_scenes_match_brute_force_in_few_bytes() {
+    for kind in Scene::ALL {
+        let boxes = scene(kind, 17_000);
+        let tree = built(&boxes);
+        tree.validate().unwrap();
+        assert_eq!(sorted(&pairs_of(&tree)), oracle::pairs(rows(&boxes)), "{kind}");
+        assert!(tree.stats().bytes <= 26 * boxes.len(), "{kind}: {:?}", tree.stats());
+    }
+}
+
+#[test]
+fn a_visitor_sees_the_collected_order_and_can_stop() {
+    let (tree, mut seen) = (built(&scene(Scene::Pile, 3000)), Vec::new());
+    let outcome = tree.visit_pairs(|a, b| {
+        seen.push([a, b]);
+        if seen.len() == 5000 { ControlFlow::Break("enough") } else { ControlFlow::Continue(()) }
+    });
+    assert_eq!((outcome, &seen[..]), (ControlFlow::Break("enough"), &pairs_of(&tree)[..5000]));
+}
+
+#[test]
+fn the_limit_is_exact_and_leaves_nothing_behind() {
+    let tree = built(&[point(1.0, 1.0); 200]);
+    let mut pairs = Pairs::with_limit(19_900);
+    assert_eq!((tree.pairs(&mut pairs), pairs.len()), (Ok(()), 19_900));
+    pairs.set_limit(19_899);
+    assert_eq!((tree.pairs(&mut pairs), pairs.len()), (Err(Error::LimitExceeded { limit: 19_899 }), 0));
+
+    let mut called = [false; 200];
+    let mut pass = |limit| tree.neighbors(0.0, &mut Neighbors::with_limit(limit), &mut called, |_, called, _| *called ^= true);
+    assert_eq!((pass(39_799), pass(39_800)), (Err(Error::LimitExceeded { limit: 39_799 }), Ok(())));
+    assert_eq!(called, [true; 200]);
+}
+
+#[test]
+fn a_crowd_is_refused_long_before_it_is_listed() {
+    let mut pairs = Pairs::with_limit(1000);
+    assert!(built(&vec![point(1.0, 1.0); 400_000]).pairs(&mut pairs).is_err());
+    assert!(pairs.bytes() < 1 << 20);
+}
+
+#[test]
+fn the_per_entity_pass_refuses_bad_arguments() {
+    let tree = built(&[point(0.0, 0.0); 2]);
+    let pass = |margin, len| tree.neighbors(margin, &mut Neighbors::new(), &mut vec![(); len], |_, _, _| ());
+    assert_eq!(pass(1.0, 3), Err(Error::LengthMismatch { expected: 2, found: 3 }));
+    assert_eq!(pass(-1.0, 2), Err(Error::InvalidMargin(-1.0)));
+    assert!(matches!(pass(f32::NAN, 2), Err(Error::InvalidMargin(_))));
+}
+
+#[test]
+fn the_deepest_tree_fits_a_small_stack() {
+    let sizes = (-140..127).map(|power| 2f64.powi(power) as f32);
+    let boxes: Vec<Aabb> = sizes.flat_map(|v| [point(v, v), rect(0.0, 0.0, v, v), point(v, 0.0)]).collect();
+    let work = move || {
+        let tree = built(&boxes);
+        tree.validate().unwrap();
+        assert!(tree.stats().depth > 200);
+        assert_eq!(sorted(&pairs_of(&tree)), oracle::pairs(rows(&boxes)));
+        assert_eq!(sorted(&neighbors_of(&tree, 0.0)[1]), oracle::neighbors(rows(&boxes), 1, 0.0));
+    };
+    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn parallel_calls_give_what_serial_ones_do() {
+    let mut outlier = scene(Scene::Balls, 40_000);
+    outlier.push(point(-1e20, 1e9));
+    let mut crowd = scene(Scene::Viewport, 9000);
+    crowd[..1500].fill(point(5.0, 5.0));
+    for mut boxes in [scene(Scene::Mixed, 70_000), scene(Scene::Clusters, 20_000), outlier, crowd] {
+        let (mut serial, mut parallel, mut pairs) = (LinearQuadtree::new(), LinearQuadtree::new(), Pairs::new());
+        on_threads(3, || {
+            for round in 0..3 {
+                serial.refresh(&boxes).unwrap();
+                parallel.par_refresh(&boxes).unwrap();
+                parallel.validate().unwrap();
+                parallel.par_pairs(&mut pairs).unwrap();
+                assert!(pairs[..] == pairs_of(&serial)[..]);
+                let len = boxes.len();
+                boxes[..[40, len][round % 2]].reverse();
+            }
+            let mut seen = Vec::new();
+            let _ = parallel.par_visit_pairs::<()>(&mut Pairs::with_limit(0), |a, b| {
+                seen.push([a, b]);
+                ControlFlow::Continue(())
+            });
+            assert!(seen == pairs[..]);
+            assert!(parallel.par_pairs(&mut Pairs::with_limit(seen.len())).is_ok());
+            assert!(parallel.par_pairs(&mut Pairs::with_limit(seen.len() - 1)).is_err());
+
+            let mut lists = vec![(0, Vec::new()); boxes.len()];
+            parallel.par_neighbors(0.5, &mut Neighbors::new(), &mut lists, |id, list, near| *list = (id, near.to_vec())).unwrap();
+            assert!(lists.into_iter().eq((0..).zip(neighbors_of(&serial, 0.5))));
+        });
+    }
+}
