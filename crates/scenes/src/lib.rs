@@ -1,4 +1,4 @@
-//! Inputs and right answers for a broad phase: seeded scenes, their motion, and a brute-force oracle.
+//! Inputs and right answers for a broad phase: seeded scenes, their motion, box files and a brute-force oracle.
 //!
 //! A box is a plain array, `[min_x, min_y, max_x, max_y]`, so nothing here depends on the code that it checks.
 //! A seed gives the same boxes on every platform.
@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+pub mod box_file;
 mod motion;
 pub mod oracle;
 mod rng;

@@ -1,8 +1,8 @@
 //! The built-in scenes. Each world grows with its count, so that a box has as many neighbours at any scale.
 
-use std::{error::Error, fmt, str::FromStr};
+use std::{fmt, str::FromStr};
 
-use crate::{Motion, Rng};
+use crate::{Motion, Rng, motion::typical_size};
 
 /// A way to scatter boxes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -59,9 +59,7 @@ impl Scene {
     /// A motion for this scene's `boxes`, under which the scene keeps its character for any number of frames.
     pub fn motion(self, boxes: &[[f32; 4]], seed: u64) -> Motion {
         match self {
-            Self::Balls | Self::Mixed | Self::Viewport => {
-                Motion::roaming(boxes, crate::motion::typical_size(boxes), seed)
-            }
+            Self::Balls | Self::Mixed | Self::Viewport => Motion::roaming(boxes, typical_size(boxes), seed),
             Self::Clusters => Motion::new(boxes, seed),
             // Wide enough to make and break contacts, too narrow to change places.
             Self::Pile => Motion::tethered(boxes, 0.2, 0.05, seed),
@@ -85,16 +83,9 @@ impl FromStr for Scene {
 }
 
 /// A name that no [`Scene`] has.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no scene is named {:?}; the scenes are {}", .0, Scene::ALL.map(Scene::name).join(", "))]
 pub struct UnknownScene(String);
-
-impl fmt::Display for UnknownScene {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "no scene is named {:?}; the scenes are {}", self.0, Scene::ALL.map(Scene::name).join(", "))
-    }
-}
-
-impl Error for UnknownScene {}
 
 /// How many times as tall as wide the world of [`Scene::Lines`] is.
 const LINES_HEIGHT: f32 = 10.0;

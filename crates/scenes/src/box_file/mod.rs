@@ -1,0 +1,79 @@
+//! Reads box files: CSV with the columns `min_x,min_y,max_x,max_y`, or `x,y` for points.
+//!
+//! Files are taken as spreadsheets save them: any usual separator and line end, decimal commas, columns in any
+//! order and letter case, extra columns, blank rows, and a title above the header. What could mean two things is
+//! refused. Every box that is returned is finite, within the range of `f32`, and has no min above its max.
+//!
+//! ```
+//! use quadrille_scenes::box_file;
+//!
+//! let boxes = box_file::read("Name;Y;X\nwell;2;1,5\n".as_bytes(), "wells.csv")?;
+//! assert_eq!(boxes, [[1.5, 2.0, 1.5, 2.0]]);
+//!
+//! let error = box_file::read("x,y\n\n1,two\n".as_bytes(), "wells.csv").unwrap_err();
+//! assert_eq!(error.to_string(), r#"wells.csv: line 3: y is "two", which is not a number"#);
+//! # Ok::<(), box_file::Error>(())
+//! ```
+
+mod error;
+mod header;
+mod number;
+mod rows;
+
+use std::{fs::File, io, path::Path};
+
+pub use error::Error;
+use error::{Cause, Fault};
+use header::Header;
+use number::Numbers;
+use rows::{Rows, Text};
+
+/// The most data rows that a file may have.
+pub const MAX_ROWS: usize = 100_000_000;
+
+/// The most bytes that a row may have, counting its line end and any empty lines just above it.
+pub const MAX_ROW_BYTES: u64 = 1 << 20;
+
+/// The last line on which the header may stand.
+pub const MAX_HEADER_LINE: u64 = 100;
+
+/// Reads the file at `path`, or standard input if `path` is `-`.
+pub fn open(path: impl AsRef<Path>) -> Result<Vec<[f64; 4]>, Error> {
+    let path = path.as_ref();
+    if path == Path::new("-") {
+        return read(io::stdin().lock(), "standard input");
+    }
+    let name = path.to_string_lossy();
+    read(File::open(path).map_err(|cause| Error::new(&name, cause.into()))?, &name)
+}
+
+/// Reads boxes from `input`, which errors call `name`. A box's id is its position in the result.
+pub fn read(mut input: impl io::Read, name: &str) -> Result<Vec<[f64; 4]>, Error> {
+    read_at_most(&mut input, MAX_ROWS).map_err(|fault| Error::new(name, fault))
+}
+
+fn read_at_most(input: &mut dyn io::Read, max_rows: usize) -> Result<Vec<[f64; 4]>, Fault> {
+    let mut text = Text::new(input);
+    let header = Header::find(&mut text)?;
+    let mut numbers = Numbers::new(header.separator);
+    let mut rows = Rows::new(text, header.separator);
+    let mut boxes = Vec::new();
+    while let Some((line, cells)) = rows.next()? {
+        let aabb =
+            header.read_box(cells, |cell| numbers.parse(cell, line)).map_err(|cause| cause.at(line))?;
+        if boxes.len() == max_rows {
+            return Err(Cause::TooManyRows(max_rows).at(line));
+        }
+        boxes.try_reserve(1).map_err(|_| Cause::OutOfMemory.at(line))?;
+        boxes.push(aabb);
+    }
+    numbers.finish()?;
+    Ok(boxes)
+}
+
+#[test]
+fn the_first_row_past_the_limit_is_refused() {
+    let read = |max_rows| read_at_most(&mut "x,y\n1,1\n2,2\n3,3\n".as_bytes(), max_rows);
+    assert_eq!(read(3).unwrap().len(), 3);
+    assert_eq!(read(2).unwrap_err().to_string(), "line 4: the file has more than the limit of 2 rows");
+}
