@@ -1,0 +1,17 @@
+//! The race of Quadrille against other spatial indexes.
+//!
+//! A [`Plan`](plan::Plan) gives the cases. Each of the [`suites`] enters its contenders in a
+//! [`race`](race::race) for every case, and adds the result to a [`Table`](table::Table).
+
+#![forbid(unsafe_code)]
+
+pub mod digest;
+pub mod grid;
+mod peers;
+pub mod plan;
+pub mod race;
+pub mod suites;
+pub mod table;
+
+/// A box as the scenes give it: `[min_x, min_y, max_x, max_y]`.
+pub type Rect = [f32; 4];

@@ -1,0 +1,59 @@
+//! The `race` command: reads its arguments and box files, and prints a table for each suite.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+use clap::Parser;
+use clap::builder::PossibleValuesParser;
+use quadrille_benches::plan::Plan;
+use quadrille_benches::{Rect, suites};
+use quadrille_scenes::box_file;
+
+/// Races Quadrille against other spatial indexes, and fails if their answers differ.
+#[derive(Parser)]
+#[command(name = "race")]
+struct Args {
+    /// Run only these suites
+    #[arg(long, value_name = "SUITE", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(suites::ALL.iter().map(|suite| suite.name)))]
+    only: Vec<String>,
+    /// Run only the cases whose name contains this, such as "balls 100k"
+    #[arg(long, value_name = "SUBSTRING")]
+    case: Option<String>,
+    /// Time fewer frames, and skip a million boxes unless --case contains "1M"
+    #[arg(long)]
+    quick: bool,
+    /// Box files, each raced in its own order and shuffled
+    #[arg(value_name = "FILE")]
+    files: Vec<PathBuf>,
+}
+
+/// A file's boxes, under a name that is safe in a Markdown table and on a terminal.
+fn load(path: &Path) -> Result<(String, Vec<Rect>)> {
+    let boxes = box_file::open(path)?;
+    ensure!(!boxes.is_empty(), "{path:?} has no boxes");
+    let stem = path.file_stem().unwrap_or_default().to_string_lossy();
+    let name = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
+    Ok((name, boxes.iter().map(|rect| rect.map(|value| value as f32)).collect()))
+}
+
+fn main() -> Result<()> {
+    let Args { only, case, quick, files } = Args::parse();
+    let files = files.iter().map(|path| load(path)).collect::<Result<_>>()?;
+    let plan = Plan { filter: case.unwrap_or_default(), quick, files, ..Plan::default() };
+    if cfg!(debug_assertions) {
+        eprintln!("warning: these times mean nothing without --release");
+    }
+
+    let mut out = std::io::stdout();
+    writeln!(out, "SIMD level: {}. A ratio above 1 favours Quadrille.\n", quadrille::simd_level())?;
+    let mut rows = 0;
+    for suite in
+        suites::ALL.iter().filter(|suite| only.is_empty() || only.iter().any(|name| name == suite.name))
+    {
+        rows += suite.run(&plan, &mut out).with_context(|| format!("suite {}", suite.name))?;
+    }
+    ensure!(rows > 0, "no case's name contains {:?}", plan.filter);
+    Ok(())
+}

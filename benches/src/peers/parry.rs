@@ -1,0 +1,101 @@
+//! parry2d's BVH: leaves are updated in place, and the tree is refitted and now and then rebuilt.
+//!
+//! Its `parallel` feature only adds methods to `Bvh`, so the serial ones are the same as without it.
+
+use parry2d::bounding_volume::{Aabb, BoundingVolume};
+use parry2d::math::Vector;
+use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace, TraversalAction};
+use rayon::prelude::*;
+
+use crate::Rect;
+
+pub const NAME: &str = "parry2d";
+
+/// When every box moves, a rebuild this often is faster than `optimize_incremental`, in every frame or in fewer.
+const FRAMES_A_REBUILD: usize = 16;
+
+/// The parallel refit copies the tree. With more boxes than this, the serial one in place is faster.
+const PARALLEL_UPDATE_LIMIT: usize = 500_000;
+
+#[derive(Default)]
+pub struct Parry {
+    pub pairs: Vec<(u32, u32)>,
+    bvh: Bvh,
+    workspace: BvhWorkspace,
+    updates: Vec<(Aabb, u32, f32)>,
+    statuses: Vec<BvhLeafUpdateStatus>,
+    frame: usize,
+}
+
+fn aabb(&[min_x, min_y, max_x, max_y]: &Rect) -> Aabb {
+    Aabb::new(Vector::new(min_x, min_y), Vector::new(max_x, max_y))
+}
+
+impl Parry {
+    pub fn update(&mut self, boxes: &[Rect]) {
+        self.build_once(boxes);
+        for (id, rect) in (0..).zip(boxes) {
+            self.bvh.insert_or_update_partially(aabb(rect), id, 0.0);
+        }
+        // The first refit also lays the nodes out depth first, which needs doing only after a build.
+        if self.rebuild_if_due() { self.bvh.refit(&mut self.workspace) } else { self.bvh.refit_without_opt() }
+    }
+
+    pub fn find_pairs(&mut self, boxes: &[Rect]) {
+        self.update(boxes);
+        self.pairs.clear();
+        self.bvh.traverse_bvtt_single_tree::<false>(&mut self.workspace, &mut |a, b| self.pairs.push((a, b)));
+    }
+
+    pub fn par_find_pairs(&mut self, boxes: &[Rect]) {
+        if boxes.len() <= PARALLEL_UPDATE_LIMIT {
+            self.par_update(boxes)
+        } else {
+            self.update(boxes)
+        }
+        // This traversal takes no buffer, so its own is the answer.
+        self.pairs = self.bvh.traverse_bvtt_single_tree_parallel::<false>();
+    }
+
+    /// Visits the boxes that overlap `window`, faster than `intersect_aabb` does.
+    pub fn query(&self, window: &Rect, mut visit: impl FnMut(u32)) {
+        let window = aabb(window);
+        self.bvh.traverse(|node| {
+            if !node.aabb().intersects(&window) {
+                return TraversalAction::Prune;
+            }
+            node.leaf_data().map(&mut visit);
+            TraversalAction::Continue
+        });
+    }
+
+    /// The bytes of the tree, without its workspace.
+    pub fn bytes(&self) -> usize {
+        self.bvh.heap_memory_size()
+    }
+
+    fn par_update(&mut self, boxes: &[Rect]) {
+        self.build_once(boxes);
+        let updates = boxes.par_iter().enumerate().map(|(id, rect)| (aabb(rect), id as u32, 0.0));
+        updates.collect_into_vec(&mut self.updates);
+        self.bvh.insert_or_update_batch_partially_parallel(&self.updates, &mut self.statuses);
+        self.rebuild_if_due();
+        self.bvh.refit_without_resolve_parallel(&mut self.workspace);
+    }
+
+    fn build_once(&mut self, boxes: &[Rect]) {
+        if self.frame == 0 {
+            self.bvh = Bvh::from_iter(BvhBuildStrategy::Binned, boxes.iter().map(aabb).enumerate());
+        }
+    }
+
+    /// Ends a frame's updates, and returns whether the tree is newly built.
+    fn rebuild_if_due(&mut self) -> bool {
+        let due = self.frame.is_multiple_of(FRAMES_A_REBUILD);
+        if due && self.frame > 0 {
+            self.bvh.rebuild(&mut self.workspace, BvhBuildStrategy::Binned);
+        }
+        self.frame += 1;
+        due
+    }
+}

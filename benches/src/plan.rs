@@ -1,0 +1,93 @@
+//! Which inputs are raced, and for how many frames.
+
+use quadrille_scenes::{Motion, Rng, Scene};
+
+use crate::Rect;
+use crate::race::Schedule;
+
+/// The usual numbers of boxes.
+pub const SIZES: [usize; 3] = [10_000, 100_000, 1_000_000];
+
+const SEED: u64 = 1;
+
+/// A race lasts a multiple of this many frames, so that the occasional rebuild of an index counts in its mean.
+const FRAMES: usize = 32;
+
+/// What the user asked for.
+#[derive(Default)]
+pub struct Plan {
+    /// Only cases whose name contains this are run.
+    pub filter: String,
+    /// Fewer frames, and no case of a million boxes unless the filter asks for `1M`.
+    pub quick: bool,
+    /// Shrinks every scene to at most this many boxes.
+    pub max_boxes: Option<usize>,
+    /// Cuts every race to at most this many frames.
+    pub max_frames: Option<usize>,
+    /// The user's own boxes, by name.
+    pub files: Vec<(String, Vec<Rect>)>,
+}
+
+/// One row of a table: some boxes, and how they move.
+pub struct Case {
+    /// Such as `balls 10k`.
+    pub name: String,
+    /// Where the boxes start.
+    pub boxes: Vec<Rect>,
+    /// How they go on.
+    pub motion: Motion,
+    /// How long to race on them, with a box as the unit of work.
+    pub schedule: Schedule,
+}
+
+impl Plan {
+    /// Each of `scenes` at each of `counts`, made only when its turn comes.
+    pub fn scenes(&self, scenes: &[Scene], counts: &[usize]) -> impl Iterator<Item = Case> {
+        let large_too = !self.quick || self.filter.contains("1M");
+        let counts = counts.iter().filter(move |&&count| large_too || count < 1_000_000);
+        counts.flat_map(move |&count| {
+            scenes.iter().filter_map(move |scene| {
+                let name = self.wanted(format!("{} {}", scene.name(), abbreviate(count)))?;
+                let boxes = scene.boxes(count.min(self.max_boxes.unwrap_or(count)), SEED);
+                Some(self.case(name, scene.motion(&boxes, SEED), boxes))
+            })
+        })
+    }
+
+    /// The ordinary scenes at each of `counts`, then each file in its own order and shuffled.
+    pub fn ordinary(&self, counts: &[usize]) -> impl Iterator<Item = Case> {
+        let files = self.files.iter().flat_map(move |(name, boxes)| {
+            [false, true].into_iter().filter_map(move |shuffled| {
+                let name = self.wanted(if shuffled { format!("{name}, shuffled") } else { name.clone() })?;
+                let mut boxes = boxes.clone();
+                if shuffled {
+                    Rng::new(SEED).shuffle(&mut boxes);
+                }
+                Some(self.case(name, Motion::new(&boxes, SEED), boxes))
+            })
+        });
+        self.scenes(&Scene::ORDINARY, counts).chain(files)
+    }
+
+    fn wanted(&self, name: String) -> Option<String> {
+        name.contains(&self.filter).then_some(name)
+    }
+
+    /// Small cases get more frames, and in large ones the stateless contenders are sampled.
+    fn case(&self, name: String, motion: Motion, boxes: Vec<Rect>) -> Case {
+        let units = boxes.len();
+        let (boxes_to_time, sample_above) = if self.quick { (100_000, 20_000) } else { (1_000_000, 500_000) };
+        let frames = FRAMES * (boxes_to_time / (FRAMES * units).max(1)).clamp(1, 64);
+        let frames = frames.min(self.max_frames.unwrap_or(frames));
+        let stride = if units > sample_above { 8 } else { 1 };
+        Case { name, boxes, motion, schedule: Schedule { frames, stride, units } }
+    }
+}
+
+fn abbreviate(count: usize) -> String {
+    match count {
+        1_000_000.. => format!("{}M", count / 1_000_000),
+        1_000.. => format!("{}k", count / 1_000),
+        _ => count.to_string(),
+    }
+}

@@ -1,0 +1,51 @@
+//! The list of suites, each of which is one table, and the loop that runs them.
+
+mod memory;
+mod neighbors;
+mod pairs;
+
+use std::io::Write;
+
+use anyhow::Result;
+
+use crate::plan::Plan;
+use crate::table::Table;
+
+/// The heading of our own column.
+const OURS: &str = "Quadrille";
+
+/// One kind of work, raced on several cases.
+pub struct Suite {
+    /// What `--only` calls it.
+    pub name: &'static str,
+    title: &'static str,
+    threads: usize,
+    rows: fn(&Plan, &mut Table) -> Result<()>,
+}
+
+/// Every suite, in the order of printing.
+pub const ALL: &[Suite] = &[
+    pairs::SERIAL,
+    pairs::PARALLEL,
+    pairs::REBUILD,
+    pairs::SMALL,
+    pairs::GRID,
+    neighbors::SUITE,
+    memory::SUITE,
+];
+
+impl Suite {
+    /// Prints the table, and returns how many rows it has.
+    ///
+    /// The whole suite runs inside a rayon pool of its thread count, so no contender can use more.
+    ///
+    /// # Errors
+    ///
+    /// If contenders disagree, Quadrille refuses the input, or `out` fails.
+    pub fn run(&self, plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
+        let mut table = Table::new(out, self.title);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build()?;
+        pool.install(|| (self.rows)(plan, &mut table))?;
+        Ok(table.finish()?)
+    }
+}
