@@ -1,0 +1,132 @@
+//! Exact answers on `f64` boxes from a tree of `f32` boxes.
+//!
+//! Overlap depends only on the order of coordinates. So the tree may index their images under any map that never
+//! reverses two of them: it then misses no pair, and each pair that it offers is confirmed on the originals.
+
+use std::ops::ControlFlow;
+
+use anyhow::Result;
+use quadrille::{Aabb, LinearQuadtree, Pairs};
+use rayon::prelude::*;
+
+/// Calls `add` once for each overlapping pair, lower id first, and returns what it gathered or its first error.
+///
+/// The search may start over, with a fresh `T`.
+pub fn fold_pairs<T: Default>(
+    boxes: &[[f64; 4]],
+    mut add: impl FnMut(&mut T, [u32; 2]) -> Result<()>,
+) -> Result<T> {
+    // Ranking costs about as much as this many false candidates a box.
+    const PATIENCE: u64 = 32;
+    let quick = search(boxes, recentered(boxes), PATIENCE * boxes.len() as u64, &mut add)?;
+    if let Some(gathered) = quick {
+        return Ok(gathered);
+    }
+    Ok(search(boxes, ranked(boxes), u64::MAX, &mut add)?.expect("the patience is endless"))
+}
+
+/// Searches `images` for the pairs of `boxes`, but gives up after `patience` false candidates.
+fn search<T: Default>(
+    boxes: &[[f64; 4]],
+    images: Vec<Aabb>,
+    mut patience: u64,
+    add: &mut impl FnMut(&mut T, [u32; 2]) -> Result<()>,
+) -> Result<Option<T>> {
+    let mut tree = LinearQuadtree::new();
+    tree.par_rebuild(&images)?;
+    drop(images);
+
+    let mut gathered = T::default();
+    let end = tree.par_visit_pairs(&mut Pairs::new(), |a, b| {
+        if overlap(&boxes[a as usize], &boxes[b as usize]) {
+            if let Err(error) = add(&mut gathered, [a, b]) {
+                return ControlFlow::Break(Err(error));
+            }
+        } else if patience == 0 {
+            return ControlFlow::Break(Ok(None));
+        } else {
+            patience -= 1;
+        }
+        ControlFlow::Continue(())
+    });
+    end.break_value().unwrap_or(Ok(Some(gathered)))
+}
+
+fn overlap(a: &[f64; 4], b: &[f64; 4]) -> bool {
+    (0..2).all(|axis| a[axis] <= b[axis + 2] && b[axis] <= a[axis + 2])
+}
+
+/// The boxes moved to the origin, where `f32` is finest. Rounding a difference and clamping it both keep order.
+fn recentered(boxes: &[[f64; 4]]) -> Vec<Aabb> {
+    let origin = [0, 1].map(|axis| rough_median(boxes, axis));
+    let shift = |corner: [f64; 2]| [0, 1].map(|axis| (corner[axis] - origin[axis]).clamp(-F32_MAX, F32_MAX));
+    boxes.par_iter().map(|&[x0, y0, x1, y1]| Aabb::from_f64(shift([x0, y0]), shift([x1, y1]))).collect()
+}
+
+const F32_MAX: f64 = f32::MAX as f64;
+
+/// The median of a sample of the boxes' lower sides, which outliers cannot drag away as they would a mean.
+fn rough_median(boxes: &[[f64; 4]], axis: usize) -> f64 {
+    const SAMPLE: usize = 1000;
+    let mut sides: Vec<f64> = boxes.iter().step_by(boxes.len() / SAMPLE + 1).map(|b| b[axis]).collect();
+    sides.sort_unstable_by(f64::total_cmp);
+    sides.get(sides.len() / 2).copied().unwrap_or(0.0)
+}
+
+/// The boxes with each coordinate replaced by its rank along its axis.
+///
+/// This keeps apart crowds that no choice of origin lets `f32` resolve, which would be compared each with each.
+fn ranked(boxes: &[[f64; 4]]) -> Vec<Aabb> {
+    let mut images = vec![[0.0_f32; 4]; boxes.len()];
+    for axis in 0..2 {
+        let mut sides: Vec<(f64, usize)> =
+            boxes.as_flattened().iter().copied().zip(0..).skip(axis).step_by(2).collect();
+        sides.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+        // Zeros of both signs are neighbours in the total order, and equal here.
+        for (rank, ties) in sides.chunk_by(|a, b| a.0 == b.0).enumerate() {
+            ties.iter().for_each(|&(_, place)| images.as_flattened_mut()[place] = rank as f32);
+        }
+    }
+    images.into_iter().map(bytemuck::cast).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use quadrille_scenes::{Rng, oracle};
+
+    use super::*;
+
+    #[test]
+    fn both_maps_lead_to_the_pairs_of_brute_force() {
+        let rng = &mut Rng::new(1);
+        let anchors = [0.0, -0.0, 1e-300, 0.1, -7e6, 1e15, F32_MAX * 0.99, -F32_MAX * 0.99];
+        let mut side = || anchors[rng.below(anchors.len())] * (1.0 + rng.below(4) as f64 * f64::EPSILON);
+        for count in 0..120 {
+            let corners = (0..count).map(|_| [side(), side(), side(), side()]);
+            let boxes: Vec<_> =
+                corners.map(|[a, b, c, d]| [a.min(c), b.min(d), a.max(c), b.max(d)]).collect();
+            let all = (0..count).flat_map(|a| (a + 1..count).map(move |b| [a, b]));
+            let expected: Vec<[u32; 2]> =
+                all.filter(|&[a, b]| oracle::overlaps(boxes[a as usize], boxes[b as usize])).collect();
+
+            for images in [recentered(&boxes), ranked(&boxes)] {
+                let mut push = |found: &mut Vec<_>, pair| {
+                    found.push(pair);
+                    Ok(())
+                };
+                let mut found = search(&boxes, images, u64::MAX, &mut push).unwrap().unwrap();
+                found.sort_unstable();
+                assert_eq!(found, expected);
+            }
+        }
+    }
+
+    #[test]
+    fn a_crowd_that_f32_blurs_is_given_up_on_and_then_resolved_by_rank() {
+        let place = |i: u32| f64::from(i % 2) * 1e9 + f64::from(i) * 1e-4;
+        let points: Vec<_> = (0..2000).map(|i| [place(i); 4]).collect();
+        let mut ignore = |(): &mut (), _| Ok(());
+        assert!(search(&points, recentered(&points), 100_000, &mut ignore).unwrap().is_none());
+        assert!(search(&points, ranked(&points), 0, &mut ignore).unwrap().is_some());
+    }
+}

@@ -1,0 +1,153 @@
+//! `quadrille simulate`: runs the simulation, checks it against brute force, and reports what a frame costs.
+
+use std::{
+    io::{self, Write},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use clap::{
+    builder::{PossibleValuesParser, TypedValueParser},
+    value_parser,
+};
+use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use quadrille_scenes::{Rng, Scene, oracle};
+
+use crate::simulation::{Frame, PHASES, Simulation};
+
+const MAX_COUNT: i64 = 20_000_000;
+const MAX_FRAMES: i64 = 1_000_000;
+const MAX_THREADS: i64 = 256;
+
+/// How many boxes have their pairs checked, in each of the first, the middle and the last frame.
+const SAMPLE: usize = 100;
+
+#[derive(clap::Args)]
+#[group(id = "simulate")]
+pub struct Options {
+    /// How the balls are scattered at the start
+    #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = scene_parser())]
+    scene: Scene,
+    /// The number of balls
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(1..=MAX_COUNT))]
+    count: u32,
+    /// The number of frames
+    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
+    frames: u32,
+    /// The same seed gives the same run, on any number of threads
+    #[arg(long, value_name = "N", default_value_t = 1)]
+    seed: u64,
+    /// The number of threads [default: one a core]
+    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS))]
+    threads: Option<u32>,
+}
+
+fn scene_parser() -> impl TypedValueParser<Value = Scene> {
+    PossibleValuesParser::new(Scene::ALL.map(Scene::name)).try_map(|name| name.parse())
+}
+
+/// A finished run.
+struct Run {
+    world: Simulation,
+    frames: Vec<Frame>,
+    first_energy: f64,
+    boxes_checked: usize,
+}
+
+pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0) as usize).build();
+    let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
+    let run = pool.install(|| simulate(options))?;
+
+    let Options { scene, count, frames, seed, .. } = options;
+    writeln!(out, "scene     {scene}, seed {seed}")?;
+    writeln!(out, "balls     {}", HumanCount((*count).into()))?;
+    writeln!(out, "frames    {}", HumanCount((*frames).into()))?;
+    writeln!(out, "threads   {}", pool.current_num_threads())?;
+    writeln!(out, "SIMD      {}\n", quadrille::simd_level())?;
+    write_times(&run.frames, out)?;
+    Ok(write_totals(&run, out)?)
+}
+
+fn simulate(options: &Options) -> Result<Run> {
+    let style = ProgressStyle::with_template("frame {pos}/{len} {wide_bar} {eta} left")?;
+    let bar = ProgressBar::new(options.frames.into()).with_style(style).with_finish(ProgressFinish::AndClear);
+    bar.tick();
+
+    let mut world =
+        Simulation::new(&options.scene.boxes(options.count as usize, options.seed), options.seed)?;
+    let first_energy = world.energy();
+    let (mut frames, mut boxes_checked) = (Vec::new(), 0);
+    let mut rng = Rng::new(options.seed);
+    for frame in 1..=options.frames {
+        frames.push(world.step().with_context(|| format!("frame {frame}"))?);
+        if [1, options.frames / 2, options.frames].contains(&frame) {
+            let boxes = bytemuck::cast_slice(world.boxes());
+            boxes_checked +=
+                check_sample(boxes, world.pairs(), &mut rng).with_context(|| format!("frame {frame}"))?;
+        }
+        bar.inc(1);
+    }
+    Ok(Run { world, frames, first_energy, boxes_checked })
+}
+
+/// Compares the partners of some boxes with those that brute force finds. Returns how many boxes it took.
+fn check_sample(boxes: &[[f32; 4]], pairs: &[[u32; 2]], rng: &mut Rng) -> Result<usize> {
+    let stride = boxes.len().div_ceil(SAMPLE);
+    let sample = (rng.below(stride) as u32..boxes.len() as u32).step_by(stride);
+    for id in sample.clone() {
+        let with_id = pairs.iter().filter(|pair| pair.contains(&id));
+        let mut found: Vec<u32> = with_id.map(|&[a, b]| if a == id { b } else { a }).collect();
+        found.sort_unstable();
+        let expected = oracle::neighbors(boxes, id, 0.0);
+        ensure!(
+            found == expected,
+            "the tree pairs box {id} with {found:?}, but brute force with {expected:?}"
+        );
+    }
+    Ok(sample.len())
+}
+
+fn write_times(frames: &[Frame], out: &mut impl Write) -> io::Result<()> {
+    writeln!(out, "{:<10}{:>10}{:>10}", "phase", "median ms", "worst ms")?;
+    let mut row = |name: &str, time: &dyn Fn(&Frame) -> Duration| {
+        let [median, worst] = median_and_worst(frames, time).map(|time| time.as_secs_f64() * 1e3);
+        writeln!(out, "{name:<10}{median:>10.3}{worst:>10.3}")
+    };
+    for (phase, name) in PHASES.into_iter().enumerate() {
+        row(name, &|frame| frame.times[phase])?;
+    }
+    row("frame", &|frame| frame.times.iter().sum())
+}
+
+fn write_totals(run: &Run, out: &mut impl Write) -> io::Result<()> {
+    let median = |count: fn(&Frame) -> usize| HumanCount(median_and_worst(&run.frames, count)[0] as u64);
+    let (pairs, contacts) = (median(|frame| frame.pairs), median(|frame| frame.contacts));
+    writeln!(out, "\nfound     {pairs} pairs a frame, {contacts} of them contacts (medians)")?;
+
+    let stats = run.world.tree().stats();
+    let [nodes, leaves] = [stats.nodes, stats.leaves].map(|count| HumanCount(count as u64));
+    let fill = 100.0 * stats.leaf_fill();
+    writeln!(out, "tree      {nodes} nodes, {leaves} leaves {fill:.0}% full, depth {}", stats.depth)?;
+
+    let [tree, scratch, list] =
+        [stats.bytes, stats.scratch_bytes, run.world.pairs().bytes()].map(|bytes| HumanBytes(bytes as u64));
+    let each = stats.bytes as f64 / stats.objects as f64;
+    writeln!(out, "memory    tree {tree} ({each:.1} bytes a box), scratch {scratch}, pairs {list}")?;
+    writeln!(out, "energy    {:.3}% of that at the start", 100.0 * run.world.energy() / run.first_energy)?;
+    writeln!(out, "check     the pairs of {} sampled boxes match brute force", run.boxes_checked)
+}
+
+fn median_and_worst<T: Ord + Copy>(frames: &[Frame], measure: impl Fn(&Frame) -> T) -> [T; 2] {
+    let mut values: Vec<T> = frames.iter().map(measure).collect();
+    values.sort_unstable();
+    [values[values.len() / 2], values[values.len() - 1]]
+}
+
+#[test]
+fn the_check_catches_a_missing_a_repeated_and_a_false_pair() {
+    let boxes = [[0.0, 0.0, 2.0, 2.0], [1.0, 1.0, 3.0, 3.0], [9.0; 4]];
+    let check = |pairs: &[[u32; 2]]| check_sample(&boxes, pairs, &mut Rng::new(1)).ok();
+    assert_eq!(check(&[[0, 1]]), Some(3));
+    assert_eq!([check(&[]), check(&[[0, 1], [0, 1]]), check(&[[0, 1], [1, 2]])], [None; 3]);
+}
