@@ -57,6 +57,11 @@ impl<T: Copy + Zeroable, const N: usize> Stack<T, N> {
         self.len = self.len.checked_sub(1)?;
         Some(self.buffer.at_least(0)[self.len])
     }
+
+    #[inline(always)]
+    pub fn as_slice(&mut self) -> &[T] {
+        &self.buffer.at_least(0)[..self.len]
+    }
 }
 
 /// The bytes that a vector has reserved.

@@ -18,6 +18,46 @@ pub(crate) const POINT: Exponent = -149;
 /// A box sinks no deeper than the cell whose exponent is that of its larger half-size, plus this.
 pub(crate) const STOP_OFFSET: i32 = 1;
 
+/// A box counts as long if it is this many times as long as it is thick.
+const SLENDER: f32 = 8.0;
+
+/// The kind of boxes that a subtree holds. Large boxes get a subtree for each shape, at the cell where they stop.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Any box, until it proves too large for a cell.
+    Any,
+    /// Sorted by y alone: a cut across boxes that are as wide as their cell would separate none.
+    Wide,
+    /// Sorted by x alone.
+    Tall,
+    Bulky,
+}
+
+impl Kind {
+    /// By their lanes in a split by size.
+    pub const LANES: [Self; 4] = [Self::Any, Self::Wide, Self::Tall, Self::Bulky];
+
+    #[inline]
+    pub fn of_large(aabb: &Aabb) -> Self {
+        match aabb.half_size() {
+            [width, height] if width > SLENDER * height => Self::Wide,
+            [width, height] if height > SLENDER * width => Self::Tall,
+            _ => Self::Bulky,
+        }
+    }
+
+    /// A box without the axis that this kind is not sorted by.
+    #[inline]
+    pub fn project(self, aabb: Aabb) -> Aabb {
+        let Aabb { min, max } = aabb;
+        match self {
+            Self::Wide => Aabb::new([0.0, min[1]], [0.0, max[1]]),
+            Self::Tall => Aabb::new([min[0], 0.0], [max[0], 0.0]),
+            Self::Any | Self::Bulky => aabb,
+        }
+    }
+}
+
 const MANTISSA_BITS: u32 = 23;
 
 /// The exponent of the smallest cell that holds all of `points`.

@@ -47,7 +47,7 @@ pub struct Split(u16);
 impl Split {
     /// By the quadrant of their centres, in Morton order. Two quadrants side by side may share a leaf.
     pub const QUADRANTS: Self = Self(0);
-    /// Lane 0 has those that fit a quadrant, and lane 1 those that are too large to.
+    /// Lane 0 has those that fit a quadrant. Those that are too large to are in the lane of their `Kind`.
     pub const SIZE: Self = Self(1);
     /// Anyhow, because their centres coincide.
     pub const COUNT: Self = Self(2);

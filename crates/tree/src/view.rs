@@ -2,12 +2,12 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
 
 use crate::Aabb;
 use crate::buffer::Stack;
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Spacing};
-use crate::simd::{Boxes, LaneMask, WIDE};
+use crate::simd::{Boxes, LANE_NUMBERS, LaneMask, WIDE};
 
 /// The shape of a tree and its boxes, which it knows by slot.
 ///
@@ -53,8 +53,10 @@ impl<'a> Geometry<'a> {
     #[inline(always)]
     pub fn leaf(&self, link: Link) -> Leaf<'a> {
         let first = self.spacing.first_slot(link);
-        let coords = self.coords[4 * first..].first_chunk().expect("the array ends in spare slots");
-        Leaf { coords, first, slots: self.spacing.slots(link), len: link.len() }
+        let coords: &[f32; 4 * LEAF_CAPACITY] = chunk_at(self.coords, 4 * first);
+        let slots = self.spacing.slots(link);
+        let rows = [chunk_at(coords, 0), chunk_at(coords, slots), chunk_at(coords, 2 * slots), chunk_at(coords, 3 * slots)];
+        Leaf { rows, first, len: link.len() }
     }
 
     /// Visits `top` and all below it in Morton order, with their depths below `top`.
@@ -79,15 +81,20 @@ impl<'a, Id> View<'a, Id> {
     /// The ids of a leaf whose slots start at `first`, and whatever follows them.
     #[inline(always)]
     pub fn leaf_ids(&self, first: usize) -> &'a [Id; LEAF_CAPACITY] {
-        self.ids[first..].first_chunk().expect("the array ends in spare slots")
+        chunk_at(self.ids, first)
     }
+}
+
+#[inline(always)]
+fn chunk_at<T, const N: usize>(items: &[T], at: usize) -> &[T; N] {
+    items.get(at..at + N).and_then(|chunk| chunk.first_chunk()).expect("the arrays end in spare slots")
 }
 
 /// The boxes of one leaf.
 #[derive(Clone, Copy)]
 pub struct Leaf<'a> {
-    coords: &'a [f32; 4 * LEAF_CAPACITY],
-    slots: usize,
+    /// `min_x`, `min_y`, `max_x` and `max_y`. Lanes past the length hold anything.
+    pub rows: [&'a [f32; LEAF_CAPACITY]; 4],
     pub first: usize,
     pub len: usize,
 }
@@ -101,24 +108,31 @@ impl Leaf<'_> {
 
     #[inline(always)]
     pub fn get(&self, lane: usize) -> Aabb {
-        let (coords, slots, lane) = (self.coords, self.slots, lane % LEAF_CAPACITY);
-        Aabb::new([coords[lane], coords[slots + lane]], [coords[2 * slots + lane], coords[3 * slots + lane]])
+        let ([min_x, min_y, max_x, max_y], lane) = (self.rows, lane % LEAF_CAPACITY);
+        Aabb::new([min_x[lane], min_y[lane]], [max_x[lane], max_y[lane]])
     }
 
-    /// All the lanes, as two wide vectors. Those outside [`Self::lanes`] hold anything.
+    /// The slot of each lane.
+    #[inline(always)]
+    pub fn slots<S: Simd>(&self, simd: S) -> [u32; LEAF_CAPACITY] {
+        let low = u32x16::load_array(simd, LANE_NUMBERS) + self.first as u32;
+        bytemuck::cast([low.to_array(), (low + WIDE as u32).to_array()])
+    }
+
+    /// All the lanes, as two wide vectors.
     #[inline(always)]
     pub fn halves<S: Simd>(&self, simd: S) -> [Boxes<f32x16<S>>; 2] {
-        [self.boxes_from(simd, 0), self.boxes_from(simd, WIDE)]
+        [Boxes::load(simd, self.rows, 0), Boxes::load(simd, self.rows, WIDE)]
     }
 
+    /// [`Self::halves`], in which the lanes past the length overlap nothing.
     #[inline(always)]
-    fn boxes_from<S: Simd>(&self, simd: S, lane: usize) -> Boxes<f32x16<S>> {
-        Boxes {
-            min_x: f32x16::from_slice(simd, &self.coords[lane..][..WIDE]),
-            min_y: f32x16::from_slice(simd, &self.coords[self.slots + lane..][..WIDE]),
-            max_x: f32x16::from_slice(simd, &self.coords[2 * self.slots + lane..][..WIDE]),
-            max_y: f32x16::from_slice(simd, &self.coords[3 * self.slots + lane..][..WIDE]),
-        }
+    pub fn sealed_halves<S: Simd>(&self, simd: S) -> [Boxes<f32x16<S>>; 2] {
+        let ([mut low, mut high], lanes) = (self.halves(simd), self.lanes());
+        let nowhere = f32x16::splat(simd, f32::INFINITY);
+        low.min_x = lanes.to_vector::<S, mask32x16<S>>(simd).select(low.min_x, nowhere);
+        high.min_x = lanes.high_half().to_vector::<S, mask32x16<S>>(simd).select(high.min_x, nowhere);
+        [low, high]
     }
 
     /// The boxes that overlap `window`.

@@ -5,18 +5,19 @@
 use alloc::vec::Vec;
 use core::ops::Range;
 
-use super::key::{Entry, Grid, LEVELS};
+use super::key::{Entry, Grid, LEVELS, MortonKey};
 use super::sort::{Digit, bucket_count};
 use super::{LeafPlan, Plan};
 use crate::Aabb;
 use crate::buffer::{reserved, resize_with_room};
-use crate::cell::{Exponent, POINT};
+use crate::cell::{Exponent, Kind, POINT};
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Split};
 use crate::scan::Survey;
 use crate::workers::Workers;
 
 /// How many boxes are fetched by id at once.
-const FETCHED: usize = 256;
+const FETCHED: usize = 128;
+const ENTRIES_A_TASK: usize = 4096;
 /// The most levels that one pass sorts by; its counts fit the first-level cache.
 const WIDEST_DIGIT: u32 = 6;
 
@@ -25,8 +26,7 @@ const WIDEST_DIGIT: u32 = 6;
 pub(super) struct Run {
     pub slots: Range<usize>,
     pub place: Place,
-    /// Whether large boxes stop early. They do not within a subtree of large boxes.
-    pub by_size: bool,
+    pub kind: Kind,
     pub keys: Option<Keys>,
 }
 
@@ -124,24 +124,16 @@ impl Carver<'_> {
                 return self.divide_by_count(run);
             }
             if keys.sorted == 0 {
-                keys = self.sort(&run, keys, coarse);
+                keys = self.sort(run.slots.clone(), keys, levels_to_sort(&run, coarse).min(LEVELS - keys.level));
             }
 
             let Range { start, end } = run.slots;
             let first_large = self.set_large_aside(&run, keys);
-            if first_large == start {
-                (run.by_size, run.keys) = (false, None);
-                continue;
-            }
             if first_large < end {
-                let node = self.add_node(&run, Split::SIZE, exponent);
-                let large = Run { slots: first_large..end, place: Place::new(node, 1), by_size: false, keys: None };
-                let small = Run { slots: start..first_large, place: Place::new(node, 0), keys: Some(keys), ..run };
-                return self.scratch.pending.extend([large, small].map(|run| (run, self.scratch.tables.len())));
+                return self.divide_by_size(run, keys, first_large);
             }
 
-            let cut = |quadrant: usize| self.scratch.tables[keys.quadrant(quadrant).bucket] as usize;
-            let mut cuts = [start, cut(1), cut(2), cut(3), end];
+            let mut cuts = self.cuts(&run, keys);
             if let Some(only) = (0..4).find(|&q| cuts[q + 1] - cuts[q] == end - start) {
                 run.keys = Some(keys.quadrant(only));
                 continue;
@@ -151,8 +143,30 @@ impl Carver<'_> {
                 cuts[left + 1] = if share { cuts[left + 2] } else { cuts[left + 1] };
             }
             let node = self.add_node(&run, Split::QUADRANTS, exponent);
-            return self.queue_children(node, cuts, run.by_size, |quadrant| keys.quadrant(quadrant));
+            return self.queue_children(node, cuts, |quadrant| (run.kind, Some(keys.quadrant(quadrant))));
         }
+    }
+
+    /// Gives the boxes from `first_large` on a subtree for each shape, beside one for the rest.
+    fn divide_by_size(&mut self, run: Run, keys: Keys, first_large: usize) {
+        let node = self.add_node(&run, Split::SIZE, keys.grid.exponent_at(keys.level));
+        let (large, boxes) = (first_large..run.slots.end, self.boxes);
+        let (workers, range) = (self.workers.for_boxes(large.len()), self.local(&large));
+        workers.run(self.entries[range].chunks_mut(ENTRIES_A_TASK), |entries| {
+            for entry in entries {
+                entry.key = MortonKey::of_lane(Kind::of_large(&boxes[entry.id as usize]) as usize);
+            }
+        });
+        let shapes = self.sort(large, Keys::new(keys.grid), 1);
+        let cuts = self.cuts(&run, shapes);
+        self.queue_children(node, cuts, |lane| (Kind::LANES[lane], (lane == 0).then_some(keys)));
+    }
+
+    /// Where the quadrants of a sorted run begin and end.
+    #[inline]
+    fn cuts(&self, run: &Run, keys: Keys) -> [usize; 5] {
+        let cut = |quadrant: usize| self.scratch.tables[keys.quadrant(quadrant).bucket] as usize;
+        [run.slots.start, cut(1), cut(2), cut(3), run.slots.end]
     }
 
     /// Cuts boxes with one centre into four runs of full leaves.
@@ -161,14 +175,15 @@ impl Carver<'_> {
         let share = run.slots.len().div_ceil(4).next_multiple_of(LEAF_CAPACITY);
         let cuts = [0, 1, 2, 3, 4].map(|lane| (run.slots.start + lane * share).min(run.slots.end));
         let point = Keys::new(Grid::around(&Aabb::default()));
-        self.queue_children(node, cuts, false, |_| point);
+        self.queue_children(node, cuts, |_| (run.kind, Some(point)));
     }
 
     #[inline]
-    fn queue_children(&mut self, node: usize, cuts: [usize; 5], by_size: bool, keys: impl Fn(usize) -> Keys) {
+    fn queue_children(&mut self, node: usize, cuts: [usize; 5], child: impl Fn(usize) -> (Kind, Option<Keys>)) {
         for lane in (0..4).rev().filter(|&lane| cuts[lane] < cuts[lane + 1]) {
             let (slots, place) = (cuts[lane]..cuts[lane + 1], Place::new(node, lane));
-            self.scratch.pending.push((Run { slots, place, by_size, keys: Some(keys(lane)) }, self.scratch.tables.len()));
+            let (kind, keys) = child(lane);
+            self.scratch.pending.push((Run { slots, place, kind, keys }, self.scratch.tables.len()));
         }
     }
 
@@ -190,32 +205,29 @@ impl Carver<'_> {
         let entries = &mut self.entries[range];
         let survey = Survey::in_pieces(workers, entries, &mut self.scratch.surveys, |entries| {
             let mut rows = [Aabb::default(); FETCHED];
-            let surveys = entries.chunks(FETCHED).map(|entries| Survey::of(fetch(boxes, entries, &mut rows)));
+            let surveys = entries.chunks(FETCHED).map(|entries| Survey::of(fetch(boxes, entries, run.kind, &mut rows)));
             surveys.fold(Survey::default(), Survey::and)
         });
         let grid = Grid::around(&survey.centers);
-        workers.run(entries.chunks_mut(16 * FETCHED), |entries| {
+        workers.run(entries.chunks_mut(ENTRIES_A_TASK), |entries| {
             let (mut rows, mut keyed) = ([Aabb::default(); FETCHED], [entries[0]; FETCHED]);
             for entries in entries.chunks_mut(FETCHED) {
-                grid.write_entries(fetch(boxes, entries, &mut rows), 0, run.by_size, &mut keyed[..entries.len()]);
+                grid.write_entries(fetch(boxes, entries, run.kind, &mut rows), 0, run.kind == Kind::Any, &mut keyed[..entries.len()]);
                 entries.iter_mut().zip(&keyed).for_each(|(entry, keyed)| entry.key = keyed.key);
             }
         });
         Keys::new(grid)
     }
 
-    /// Sorts a run by its next levels: a few if the run is `coarse`, or else enough to reach most leaves.
-    fn sort(&mut self, run: &Run, keys: Keys, coarse: bool) -> Keys {
-        let len = run.slots.len();
-        let wanted = if coarse { 4 + u32::from(len > 1 << 21) } else { ((len / 2).ilog2() / 2).min(WIDEST_DIGIT) };
-        let levels = wanted.min(LEVELS - keys.level);
-        let (range, bucket) = (self.local(&run.slots), self.scratch.tables.len());
+    /// Sorts some slots by the next levels of their keys.
+    fn sort(&mut self, slots: Range<usize>, keys: Keys, levels: u32) -> Keys {
+        let (range, bucket) = (self.local(&slots), self.scratch.tables.len());
         let Scratch { tables, piece_starts, .. } = self.scratch;
         resize_with_room(tables, bucket + bucket_count(levels) + 1, 0);
         let (entries, spare) = (&mut self.entries[range.clone()], &mut self.spare[range]);
         let digit = Digit { levels, last_level: keys.level + levels };
-        digit.sort(self.workers.for_boxes(len), entries, spare, &mut tables[bucket..], piece_starts);
-        tables[bucket..].iter_mut().for_each(|start| *start += run.slots.start as u32);
+        digit.sort(self.workers.for_boxes(slots.len()), entries, spare, &mut tables[bucket..], piece_starts);
+        tables[bucket..].iter_mut().for_each(|start| *start += slots.start as u32);
         Keys { sorted: levels, bucket, ..keys }
     }
 
@@ -235,7 +247,13 @@ impl Carver<'_> {
     }
 }
 
-fn fetch<'a>(boxes: &[Aabb], entries: &[Entry], rows: &'a mut [Aabb]) -> &'a [Aabb] {
-    rows.iter_mut().zip(entries).for_each(|(row, entry)| *row = boxes[entry.id as usize]);
+/// A few levels if the run is only to be cut into jobs, or else enough to reach most of its leaves.
+fn levels_to_sort(run: &Run, coarse: bool) -> u32 {
+    let len = run.slots.len();
+    if coarse { 4 + u32::from(len > 1 << 21) } else { ((len / 2).ilog2() / 2).min(WIDEST_DIGIT) }
+}
+
+fn fetch<'a>(boxes: &[Aabb], entries: &[Entry], kind: Kind, rows: &'a mut [Aabb]) -> &'a [Aabb] {
+    rows.iter_mut().zip(entries).for_each(|(row, entry)| *row = kind.project(boxes[entry.id as usize]));
     &rows[..entries.len()]
 }

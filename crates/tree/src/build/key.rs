@@ -18,6 +18,12 @@ const RISE_BITS: u32 = 4;
 pub(super) struct MortonKey(u32);
 
 impl MortonKey {
+    /// A key that leads to one quadrant at the first level.
+    #[inline(always)]
+    pub fn of_lane(lane: usize) -> Self {
+        Self((lane as u32) << (u32::BITS - 2))
+    }
+
     /// Whether the box is too large for the cells at `level`.
     #[inline(always)]
     pub fn stops_above(self, level: u32) -> bool {

@@ -16,7 +16,7 @@ use self::carve::{Carver, Keys, Run, Scratch};
 use self::key::{Entry, Grid};
 pub(crate) use self::refit::refit;
 use crate::buffer::{first_parts, reserved, take_front};
-use crate::cell::PLANE;
+use crate::cell::{Kind, PLANE};
 use crate::layout::{Branch, Link, Place, Split};
 use crate::workers::Workers;
 use crate::{Aabb, Error, scan};
@@ -119,7 +119,7 @@ impl Builder {
         });
 
         // The top of the tree is carved here, with each pass shared out; the subtrees below are jobs.
-        let all = Run { slots: 0..count, place: Place::ROOT, by_size: true, keys: Some(Keys::new(grid)) };
+        let all = Run { slots: 0..count, place: Place::ROOT, kind: Kind::Any, keys: Some(Keys::new(grid)) };
         let grain = if count <= ONE_JOB { count } else { (count / 16).min(2 * ONE_JOB) };
         self.jobs.clear();
         self.jobs.reserve(count / 256);

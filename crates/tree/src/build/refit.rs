@@ -73,11 +73,16 @@ fn fill<S: Simd>(simd: S, leaves: &[LeafPlan], ids: &[u32], boxes: &[Aabb], mut 
 /// Writes a leaf's four rows, `slots` apart.
 #[inline(always)]
 fn store<S: Simd>([low, high]: [Boxes<f32x16<S>>; 2], slots: usize, room: &mut [f32; 4 * LEAF_CAPACITY]) {
-    let rows = [(low.min_x, high.min_x), (low.min_y, high.min_y), (low.max_x, high.max_x), (low.max_y, high.max_y)];
-    for (row, (low, high)) in rows.into_iter().enumerate() {
-        low.store_slice(&mut room[row * slots..][..WIDE]);
-        high.store_slice(&mut room[row * slots + WIDE..][..WIDE]);
-    }
+    store_row(&mut room[..], low.min_x, high.min_x);
+    store_row(&mut room[slots..], low.min_y, high.min_y);
+    store_row(&mut room[2 * slots..], low.max_x, high.max_x);
+    store_row(&mut room[3 * slots..], low.max_y, high.max_y);
+}
+
+#[inline(always)]
+fn store_row<S: Simd>(row: &mut [f32], low: f32x16<S>, high: f32x16<S>) {
+    low.store_slice(&mut row[..WIDE]);
+    high.store_slice(&mut row[WIDE..][..WIDE]);
 }
 
 /// The box around the chosen lanes.

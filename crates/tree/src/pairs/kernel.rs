@@ -1,127 +1,119 @@
-//! Tests the boxes of neighbouring leaves against each other, and turns the hits into pairs.
+//! Tests the boxes of neighbouring leaves against each other.
 //!
-//! Whether two boxes overlap cannot be predicted, so neither step branches on it.
+//! Whether two boxes overlap cannot be predicted, so nothing here branches on it.
 
 use core::ops::{ControlFlow, Range};
 
-use bytemuck::Zeroable;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x16};
 
-use super::sweep::{Near, Sweep};
+use super::rows::{Emit, Rows};
+use super::shortlist::Shortlist;
+use super::sweep::{NearLeaves, Sweep};
+use crate::Aabb;
 use crate::layout::LEAF_CAPACITY;
-use crate::simd::{LaneMask, WIDE, level};
+use crate::simd::{Boxes, LANE_NUMBERS, LaneMask, WIDE, level};
+use crate::view::{Geometry, Leaf};
 
-const ROWS: usize = 256;
+/// How many boxes from other leaves are gathered before they are tested.
+const VISITORS: usize = 64;
 
-/// One box against one leaf.
-#[derive(Clone, Copy, Zeroable)]
-struct Row {
-    slot: u32,
-    leaf: u32,
-    hits: LaneMask,
-}
-
-/// Takes pairs of slots: one in the tree that is walked, then one in the tree that is searched.
-type Flush<'a> = dyn FnMut(&mut [Row; ROWS], usize) -> ControlFlow<()> + 'a;
-
-struct Rows<'a> {
-    rows: &'a mut [Row; ROWS],
-    len: usize,
-    flush: &'a mut Flush<'a>,
-}
-
-impl Rows<'_> {
-    #[inline(always)]
-    fn push(&mut self, slot: usize, leaf: usize, hits: LaneMask) {
-        self.rows[self.len % ROWS] = Row { slot: slot as u32, leaf: leaf as u32, hits };
-        self.len += usize::from(!hits.is_empty());
-    }
-
-    /// Makes room for a row for each box of a leaf.
-    #[inline(always)]
-    fn make_room(&mut self) -> ControlFlow<()> {
-        if self.len >= ROWS - LEAF_CAPACITY { self.flush() } else { ControlFlow::Continue(()) }
-    }
-
-    #[inline(always)]
-    fn flush(&mut self) -> ControlFlow<()> {
-        (self.flush)(self.rows, core::mem::take(&mut self.len))
-    }
-}
-
-/// Finds the pairs of one task, and hands them to `emit` in batches. `pair` makes one from two slots.
-#[inline]
-pub(super) fn find<P: Copy>(
-    sweep: &Sweep<'_>,
-    ranks: Range<usize>,
-    pair: impl Fn(usize, usize) -> P,
-    mut emit: impl FnMut(&[P]) -> ControlFlow<()>,
-) -> ControlFlow<()> {
-    let mut batch = [pair(0, 0); ROWS];
-    find_rows(sweep, ranks, &mut |rows, mut len| {
-        // Each round takes one pair from every row, and keeps the rows that have more.
-        while len > 0 {
-            let mut kept = 0;
-            for (index, out) in batch[..len].iter_mut().enumerate() {
-                let row = rows[index % ROWS];
-                *out = pair(row.slot as usize, row.leaf as usize + row.hits.lowest());
-                let hits = row.hits.without_lowest();
-                rows[kept % ROWS] = Row { hits, ..row };
-                kept += usize::from(!hits.is_empty());
-            }
-            emit(&batch[..len])?;
-            len = kept;
-        }
-        ControlFlow::Continue(())
-    })
-}
-
-fn find_rows<'a>(sweep: &Sweep<'_>, ranks: Range<usize>, flush: &'a mut Flush<'a>) -> ControlFlow<()> {
-    dispatch!(level(), simd => {
-        let mut rows = [Row::zeroed(); ROWS];
-        test_leaves(simd, sweep, ranks, Rows { rows: &mut rows, len: 0, flush: &mut |rows, len| flush(rows, len) })
-    })
+/// Finds the pairs of one task, and hands their slots to `emit` in batches.
+pub(super) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
+    let mut rows = Rows::new(emit);
+    dispatch!(level(), simd => test_leaves(simd, sweep, ranks, &mut rows))?;
+    rows.flush()
 }
 
 #[inline(always)]
-fn test_leaves<S: Simd>(simd: S, sweep: &Sweep<'_>, ranks: Range<usize>, mut rows: Rows<'_>) -> ControlFlow<()> {
+fn test_leaves<S: Simd>(simd: S, sweep: &Sweep<'_>, ranks: Range<usize>, rows: &mut Rows<'_, '_>) -> ControlFlow<()> {
     let (others, within) = (sweep.searched(), sweep.others.is_none());
-    sweep.run(simd, ranks, #[inline(always)] |leaf, bounds, near| {
-        rows.make_room()?;
-        let [low, high] = leaf.halves(simd);
-        if within {
-            for lane in 1..leaf.len.min(WIDE + 1) {
-                let hits = LaneMask::of(low.overlapping(&leaf.get(lane)));
-                rows.push(leaf.first + lane, leaf.first, hits & LaneMask::below(lane));
+    let mut visitors = Shortlist::<VISITORS>::new();
+    sweep.run(simd, ranks, #[inline(always)] |leaf, bounds, mut near| {
+        let mut itself = within;
+        loop {
+            // Gathering first lets its stores land while the leaf is tested against itself.
+            let more = gather(simd, others, near.leaves.as_mut(), bounds, &mut visitors);
+            let own = leaf.sealed_halves(simd);
+            if core::mem::take(&mut itself) {
+                test_within(simd, &leaf, &own, rows)?;
             }
-            for lane in WIDE + 1..leaf.len {
-                let aabb = leaf.get(lane);
-                let hits = LaneMask::of_halves(low.overlapping(&aabb), high.overlapping(&aabb));
-                rows.push(leaf.first + lane, leaf.first, hits & LaneMask::below(lane));
+            test_visitors(&visitors, leaf.first, &own, rows)?;
+            if !more {
+                break;
             }
         }
-        match near {
-            Near::Leaves(links) => {
-                for &link in links {
-                    rows.make_room()?;
-                    let other = others.leaf(link);
-                    for lane in other.overlapping(simd, bounds) {
-                        let aabb = other.get(lane);
-                        let hits = LaneMask::of_halves(low.overlapping(&aabb), high.overlapping(&aabb));
-                        rows.push(other.first + lane, leaf.first, hits & leaf.lanes());
-                    }
-                }
-            }
-            Near::Crowd(crowd) => {
-                for lane in leaf.lanes() {
-                    crowd.search(simd, &leaf.get(lane), #[inline(always)] |first, hits| {
-                        rows.push(leaf.first + lane, first, hits);
-                        rows.make_room()
-                    })?;
-                }
+        if near.leaves.is_none() {
+            for lane in leaf.lanes() {
+                near.search(simd, &leaf.get(lane), #[inline(always)] |first, hits| rows.add(leaf.first + lane, first, hits))?;
             }
         }
         ControlFlow::Continue(())
-    })?;
-    rows.flush()
+    })
+}
+
+/// Lists the boxes of `leaves` that overlap `bounds`, and says whether it stopped for lack of room.
+#[inline(always)]
+fn gather<S: Simd>(
+    simd: S,
+    tree: Geometry<'_>,
+    leaves: Option<&mut NearLeaves<'_>>,
+    bounds: &Aabb,
+    visitors: &mut Shortlist<VISITORS>,
+) -> bool {
+    visitors.len = 0;
+    let Some(leaves) = leaves else { return false };
+    for link in leaves {
+        let leaf = tree.leaf(link);
+        visitors.add_boxes(simd, &leaf, &leaf.slots(simd), leaf.overlapping(simd, bounds));
+        if !visitors.has_room_for(LEAF_CAPACITY) {
+            return true;
+        }
+    }
+    false
+}
+
+/// Each lane collects a bit for every later lane of its leaf that overlaps it.
+#[inline(always)]
+fn test_within<S: Simd>(simd: S, leaf: &Leaf<'_>, [low, high]: &[Boxes<f32x16<S>>; 2], rows: &mut Rows<'_, '_>) -> ControlFlow<()> {
+    let (mut low_hits, mut high_hits) = (u32x16::splat(simd, 0), u32x16::splat(simd, 0));
+    // A fixed count unrolls; lanes past the end are masked below.
+    for lane in 1..WIDE + 1 {
+        low_hits = mark(low_hits, low.overlapping(&leaf.get(lane)), lane);
+    }
+    for lane in WIDE + 1..leaf.len {
+        let aabb = leaf.get(lane);
+        low_hits = mark(low_hits, low.overlapping(&aabb), lane);
+        high_hits = mark(high_hits, high.overlapping(&aabb), lane);
+    }
+    let later = u32x16::load_array(simd, const { later_lanes() });
+    rows.add_leaf(simd, leaf, [low_hits & later & leaf.lanes().0, high_hits & later << WIDE as u32])
+}
+
+#[inline(always)]
+fn mark<S: Simd>(hits: u32x16<S>, overlapping: mask32x16<S>, lane: usize) -> u32x16<S> {
+    overlapping.select(hits | 1 << lane, hits)
+}
+
+const fn later_lanes() -> [u32; WIDE] {
+    let (mut masks, mut lane) = ([0; WIDE], 0);
+    while lane < WIDE {
+        masks[lane] = !1 << LANE_NUMBERS[lane];
+        lane += 1;
+    }
+    masks
+}
+
+#[inline(always)]
+fn test_visitors<S: Simd>(
+    visitors: &Shortlist<VISITORS>,
+    first: usize,
+    [low, high]: &[Boxes<f32x16<S>>; 2],
+    rows: &mut Rows<'_, '_>,
+) -> ControlFlow<()> {
+    let masks = rows.add_visitors(&visitors.tags, visitors.len, first)?;
+    for (at, mask) in masks.iter_mut().take(VISITORS).enumerate() {
+        let aabb = visitors.get(at);
+        *mask = LaneMask::of_halves(low.overlapping(&aabb), high.overlapping(&aabb)).0;
+    }
+    ControlFlow::Continue(())
 }

@@ -2,6 +2,8 @@
 
 mod kernel;
 mod neighbors;
+mod rows;
+mod shortlist;
 mod sweep;
 
 use alloc::vec::Vec;
@@ -96,7 +98,7 @@ pub(crate) struct Pass<'a, F> {
 }
 
 /// The pairs within one tree, lower id first.
-pub(crate) fn within<Id: Copy + Ord + Sync>(view: View<'_, Id>) -> Pass<'_, impl Fn(usize, usize) -> [Id; 2] + Sync> {
+pub(crate) fn within<Id: Copy + Ord + Sync>(view: View<'_, Id>) -> Pass<'_, impl Fn(usize, usize) -> [Id; 2] + Copy + Sync> {
     let pair = move |a: usize, b: usize| {
         let (a, b) = (view.ids[a], view.ids[b]);
         [a.min(b), a.max(b)]
@@ -104,18 +106,20 @@ pub(crate) fn within<Id: Copy + Ord + Sync>(view: View<'_, Id>) -> Pass<'_, impl
     Pass { sweep: Sweep { tree: view.geometry, others: None, margin: 0.0 }, pair }
 }
 
-impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Sync> Pass<'_, F> {
-    fn find(&self, task: Range<usize>, emit: impl FnMut(&[P]) -> ControlFlow<()>) -> ControlFlow<()> {
-        kernel::find(&self.sweep, task, &self.pair, emit)
+impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> {
+    #[inline(always)]
+    fn batch(&self, a: &[u32], b: &[u32]) -> impl Iterator<Item = P> {
+        let pair = self.pair;
+        a.iter().zip(b).map(move |(&a, &b)| pair(a as usize, b as usize))
     }
 
     /// Adds a task's pairs to `out`, unless they are more than is left of the budget.
     fn keep(&self, task: Range<usize>, budget: &Budget, out: &mut Vec<P>) -> ControlFlow<()> {
         let mut account = budget.account();
         account.spend(0)?;
-        self.find(task, |batch| {
-            account.spend(batch.len())?;
-            out.extend_from_slice(batch);
+        kernel::find(&self.sweep, task, &mut |a, b| {
+            account.spend(a.len())?;
+            out.extend(self.batch(a, b));
             ControlFlow::Continue(())
         })
     }
@@ -151,39 +155,27 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Sync> Pass<'_, F> {
         scratch: &mut Pairs<P>,
         mut visit: impl FnMut(P) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let mut outcome = ControlFlow::Continue(());
-        let mut emit = |batch: &[P]| {
-            outcome = batch.iter().try_for_each(|&pair| visit(pair));
-            if outcome.is_break() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
+        let search = |task: Range<usize>, visit: &mut dyn FnMut(&[u32], &[u32]) -> ControlFlow<B>| {
+            let mut outcome = ControlFlow::Continue(());
+            let _ = kernel::find(&self.sweep, task, &mut |a, b| visit(a, b).map_break(|stop| outcome = ControlFlow::Break(stop)));
+            outcome
         };
-        let _ = self.stream(workers.for_boxes(self.sweep.tree.len()), scratch, &mut emit);
-        outcome
-    }
-
-    fn stream(
-        &self,
-        workers: Workers,
-        scratch: &mut Pairs<P>,
-        emit: &mut dyn FnMut(&[P]) -> ControlFlow<()>,
-    ) -> ControlFlow<()> {
         scratch.found.clear();
-        let mut tasks = self.sweep.tasks();
-        if workers.is_serial() {
-            return tasks.try_for_each(|task| self.find(task, &mut *emit));
-        }
-        let mut ahead = self.sweep.tasks();
+        let workers = workers.for_boxes(self.sweep.tree.len());
+        let (mut tasks, mut ahead) = (self.sweep.tasks(), self.sweep.tasks());
         while tasks.len() > 0 {
-            let parts = first_parts(&mut scratch.parts, tasks.len().min(TASKS_AHEAD));
-            workers.run(parts.iter_mut().zip(&mut ahead), |(part, task)| {
-                refill(part, |part| {
-                    let _ = self.find(task, |batch| {
-                        part.extend_from_slice(batch);
-                        if part.len() > PAIRS_AHEAD { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
-                    });
-                });
+            let round = tasks.len().min(TASKS_AHEAD);
+            let parts = first_parts(&mut scratch.parts, if workers.is_serial() { 0 } else { round });
+            let mut finished = [false; TASKS_AHEAD];
+            workers.run(parts.iter_mut().zip(&mut finished).zip(&mut ahead), |((part, finished), task)| {
+                *finished = refill(part, |part| self.keep(task, &Budget::new(PAIRS_AHEAD), part)).is_continue();
             });
-            for (part, task) in parts.iter().zip(&mut tasks) {
-                if part.len() > PAIRS_AHEAD { self.find(task, &mut *emit) } else { emit(part) }?;
+            for (at, task) in tasks.by_ref().take(round).enumerate() {
+                if finished[at] {
+                    parts[at].iter().copied().try_for_each(&mut visit)?;
+                } else {
+                    search(task, &mut |a, b| self.batch(a, b).try_for_each(&mut visit))?;
+                }
             }
         }
         ControlFlow::Continue(())

@@ -4,13 +4,14 @@
 
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, f32x16, prelude::*, u32x16};
+use fearless_simd::{dispatch, prelude::*, u32x16};
 
-use super::sweep::{CROWD, Near, Sweep};
+use super::shortlist::Shortlist;
+use super::sweep::{NearLeaves, Sweep};
 use crate::layout::LEAF_CAPACITY;
 use crate::lists::{Lists, Writer};
-use crate::simd::{Boxes, LaneMask, WIDE, append, level};
-use crate::view::{Leaf, View};
+use crate::simd::{LaneMask, WIDE, append_lanes, level};
+use crate::view::View;
 use crate::workers::Workers;
 use crate::{Aabb, DEFAULT_LIMIT, Error};
 
@@ -69,53 +70,8 @@ impl Neighbors<u32> {
     }
 }
 
-/// The most boxes near a leaf, and room for a whole vector after them.
-const NEARBY: usize = CROWD * LEAF_CAPACITY + WIDE;
-
-/// The boxes near one leaf, an array a coordinate.
-struct Nearby {
-    coords: [[f32; NEARBY]; 4],
-    ids: [u32; NEARBY],
-    len: usize,
-}
-
-impl Nearby {
-    /// Adds those boxes of a leaf that overlap `reach`.
-    #[inline(always)]
-    fn add<S: Simd>(&mut self, simd: S, leaf: Leaf<'_>, ids: &[u32; LEAF_CAPACITY], reach: &Aabb) {
-        let lanes = leaf.overlapping(simd, reach);
-        let [low, high] = leaf.halves(simd);
-        for (boxes, lanes, ids) in [(low, lanes, &ids[..WIDE]), (high, lanes.high_half(), &ids[WIDE..])] {
-            let chosen = lanes.to_vector(simd);
-            for (row, values) in self.coords.iter_mut().zip([boxes.min_x, boxes.min_y, boxes.max_x, boxes.max_y]) {
-                append(row, &mut { self.len }, values, chosen);
-            }
-            append(&mut self.ids, &mut self.len, u32x16::from_slice(simd, ids), chosen);
-        }
-    }
-
-    /// Fills the last vector with boxes that overlap nothing.
-    #[inline(always)]
-    fn seal(&mut self) {
-        self.coords[0][self.len..][..WIDE].fill(f32::INFINITY);
-    }
-
-    /// Appends the ids of the boxes that overlap `reach`, except `own`.
-    #[inline(always)]
-    fn search<S: Simd>(&self, simd: S, reach: &Aabb, own: u32, out: &mut [u32], len: &mut usize) {
-        let [min_x, min_y, max_x, max_y] = &self.coords;
-        for at in 0..self.len.div_ceil(WIDE).min(NEARBY / WIDE) {
-            let boxes = Boxes {
-                min_x: f32x16::load_array_ref(simd, &min_x.as_chunks().0[at]),
-                min_y: f32x16::load_array_ref(simd, &min_y.as_chunks().0[at]),
-                max_x: f32x16::load_array_ref(simd, &max_x.as_chunks().0[at]),
-                max_y: f32x16::load_array_ref(simd, &max_y.as_chunks().0[at]),
-            };
-            let ids = u32x16::load_array_ref(simd, &self.ids.as_chunks().0[at]);
-            append(out, len, ids, boxes.overlapping(reach) & ids.simd_ne(own));
-        }
-    }
-}
+/// The most boxes around a leaf that are packed. Where there are more, each box searches for itself.
+const NEARBY: usize = 512;
 
 #[inline(always)]
 fn write_lists<S: Simd>(
@@ -125,35 +81,57 @@ fn write_lists<S: Simd>(
     ranks: Range<usize>,
     mut writer: Writer<'_, u32>,
 ) -> ControlFlow<()> {
-    let mut nearby = Nearby { coords: [[0.0; NEARBY]; 4], ids: [0; NEARBY], len: 0 };
+    let mut nearby = Shortlist::<NEARBY>::new();
     // The arena is kept longer than the lists in it, so that whole vectors can be stored.
     let mut end = 0;
     sweep.run(simd, ranks, #[inline(always)] |leaf, reach, near| {
-        if let Near::Leaves(links) = near {
-            nearby.len = 0;
-            for &link in links {
-                let other = view.geometry.leaf(link);
-                nearby.add(simd, other, view.leaf_ids(other.first), reach);
-            }
-            nearby.seal();
-        }
+        let packed = pack(simd, view, near.leaves.clone(), reach, &mut nearby);
         for (lane, &own) in view.leaf_ids(leaf.first)[..leaf.len].iter().enumerate() {
             let reach = sweep.reach(leaf.get(lane));
-            if let Near::Crowd(crowd) = &near {
+            if packed {
+                if writer.items.len() < end + NEARBY {
+                    writer.items.resize(end + 2 * NEARBY, 0);
+                }
+                end += pick(simd, &nearby, &reach, own, &mut writer.items[end..][..NEARBY]);
+            } else {
                 writer.items.truncate(end);
-                crowd.search(simd, &reach, #[inline(always)] |first, lanes: LaneMask| {
+                near.search(simd, &reach, #[inline(always)] |first, lanes: LaneMask| {
                     writer.items.extend(lanes.map(|lane| view.ids[first + lane]).filter(|&id| id != own));
                     ControlFlow::Continue(())
                 })?;
                 end = writer.items.len();
-            } else {
-                if writer.items.len() < end + nearby.len + WIDE {
-                    writer.items.resize(end + NEARBY, 0);
-                }
-                nearby.search(simd, &reach, own, writer.items, &mut end);
             }
             writer.finish(own as usize, end)?;
         }
         ControlFlow::Continue(())
     })
+}
+
+/// Lists the boxes of `leaves` that overlap `reach`, and says whether they fit.
+#[inline(always)]
+fn pack<S: Simd>(simd: S, view: View<'_, u32>, leaves: Option<NearLeaves<'_>>, reach: &Aabb, nearby: &mut Shortlist<NEARBY>) -> bool {
+    let Some(leaves) = leaves else { return false };
+    nearby.len = 0;
+    for link in leaves {
+        let leaf = view.geometry.leaf(link);
+        nearby.add_boxes(simd, &leaf, view.leaf_ids(leaf.first), leaf.overlapping(simd, reach));
+        if !nearby.has_room_for(LEAF_CAPACITY) {
+            return false;
+        }
+    }
+    nearby.seal();
+    true
+}
+
+/// Writes the ids of the boxes that overlap `reach`, except `own`, and counts them.
+#[inline(always)]
+fn pick<S: Simd>(simd: S, nearby: &Shortlist<NEARBY>, reach: &Aabb, own: u32, out: &mut [u32]) -> usize {
+    let mut len = 0;
+    for (vector, ids) in nearby.tags.as_chunks::<WIDE>().0.iter().take(nearby.len.div_ceil(WIDE)).enumerate() {
+        let others = u32x16::load_array_ref(simd, ids).simd_ne(own);
+        let hits = LaneMask::of(nearby.vector(simd, vector).overlapping(reach) & others);
+        append_lanes(simd, &mut out[len..], ids, hits);
+        len += hits.len();
+    }
+    len
 }

@@ -1,35 +1,40 @@
 //! Walks one tree against another, or itself, and gives each leaf the leaves that lie near it.
 //!
-//! On the way down, each node inherits its parent's candidates and keeps the children of those that still
-//! overlap it. So the entities of a leaf, and the leaves of a node, share one traversal.
+//! The walk stops at twigs, subtrees of a dozen leaves or so. One search lists the leaves around a twig, and
+//! each of its own then picks from that list with a few vector tests.
 
 use core::ops::{ControlFlow, Range};
 
 use bytemuck::{Pod, Zeroable};
 use fearless_simd::{mask32x4, prelude::*};
 
+use super::shortlist::Shortlist;
 use crate::Aabb;
-use crate::buffer::{Buffer, Stack};
-use crate::layout::Link;
+use crate::buffer::Stack;
+use crate::layout::{Link, Place};
 use crate::query::{Found, Frontier};
-use crate::simd::{LaneMask, append};
+use crate::simd::{LaneMask, WIDE, append};
 use crate::view::{Geometry, Leaf};
 
-/// A leaf that is near more than this many leaves or nodes is far larger than they are. Its boxes then
-/// search one by one, and skip the space between them.
-pub(super) const CROWD: usize = 48;
+/// The most boxes in a twig.
+const TWIG: usize = 400;
+/// The most leaves in and around a twig. One with more is taken apart; a single leaf with more is far larger
+/// than its neighbours, and its boxes search one by one.
+const LISTED: usize = 64;
 
 /// Some lanes of one node: its index above four bits of mask.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-struct Candidate(u32);
+struct Lanes(u32);
 
-impl Candidate {
-    const ALL_LANES: u32 = 0b1111;
+impl Lanes {
+    const ALL: u32 = 0b1111;
+    /// The lane of the anchor that holds the root.
+    const ROOT: Self = Self(1);
 
     #[inline(always)]
-    fn new(node: usize, lanes: LaneMask) -> Self {
-        Self((node as u32) << 4 | lanes.0 & Self::ALL_LANES)
+    fn new(node: usize, mask: LaneMask) -> Self {
+        Self((node as u32) << 4 | mask.0 & Self::ALL)
     }
 
     #[inline(always)]
@@ -38,30 +43,9 @@ impl Candidate {
     }
 
     #[inline(always)]
-    fn lanes(self) -> LaneMask {
-        LaneMask(self.0 & Self::ALL_LANES)
+    fn mask(self) -> LaneMask {
+        LaneMask(self.0 & Self::ALL)
     }
-
-    /// Appends the child nodes that overlap `reach` to `list`, and gives the lanes of the leaves that do.
-    #[inline(always)]
-    fn open<S: Simd>(self, simd: S, tree: Geometry<'_>, reach: &Aabb, list: &mut [u32], len: &mut usize) -> mask32x4<S> {
-        let links = tree.branches[self.node()].link_lanes(simd);
-        let lanes: mask32x4<S> = self.lanes().to_vector(simd);
-        let hit = tree.nodes[self.node()].boxes(simd).overlapping(reach) & lanes;
-        let is_leaf = links.simd_ge(Link::FIRST_LEAF);
-        append(list, len, links << 4 | Self::ALL_LANES, hit & !is_leaf);
-        hit & is_leaf
-    }
-}
-
-/// A node whose lanes are being visited.
-#[derive(Clone, Copy, Zeroable)]
-struct Frame {
-    /// The lanes that are left.
-    rest: Candidate,
-    /// Its candidates in the list.
-    start: u32,
-    end: u32,
 }
 
 /// One walk.
@@ -74,16 +58,29 @@ pub(crate) struct Sweep<'a> {
 }
 
 /// What a leaf has near it.
-pub(super) enum Near<'a, 'b> {
-    /// These leaves overlap its reach.
-    Leaves(&'b [Link]),
-    /// Too many to list.
-    Crowd(Crowd<'a, 'b>),
+pub(super) struct Near<'a, 'b> {
+    /// The leaves that overlap its reach, unless they are too many to list.
+    pub leaves: Option<NearLeaves<'b>>,
+    tree: Geometry<'a>,
+    /// Where the searches of its boxes start.
+    tops: &'b [Lanes],
 }
 
-pub(super) struct Crowd<'a, 'b> {
-    tree: Geometry<'a>,
-    candidates: &'b [Candidate],
+#[derive(Clone)]
+pub(super) struct NearLeaves<'b> {
+    links: &'b [u32; LISTED],
+    chosen: u64,
+}
+
+impl Iterator for NearLeaves<'_> {
+    type Item = Link;
+
+    #[inline(always)]
+    fn next(&mut self) -> Option<Link> {
+        let link = Link(*self.links.get(self.chosen.trailing_zeros() as usize)?);
+        self.chosen &= self.chosen - 1;
+        Some(link)
+    }
 }
 
 impl<'a> Sweep<'a> {
@@ -92,7 +89,7 @@ impl<'a> Sweep<'a> {
         self.others.unwrap_or(self.tree)
     }
 
-    /// The tasks of this walk. A leaf belongs to the task that has the rank of its first box in Morton order.
+    /// The tasks of this walk. A twig belongs to the task that has the rank of its first box in Morton order.
     pub fn tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Send + use<> {
         let len = if self.searched().len() == 0 { 0 } else { self.tree.len() };
         let grain = (len / 64).clamp(1024, 4096);
@@ -102,7 +99,7 @@ impl<'a> Sweep<'a> {
     /// How far a box looks.
     #[inline(always)]
     pub fn reach(&self, aabb: Aabb) -> Aabb {
-        if self.margin == 0.0 { aabb } else { aabb.expanded(self.margin).intersection(&Aabb::FINITE) }
+        aabb.expanded(self.margin).intersection(&Aabb::FINITE)
     }
 
     /// Visits the leaves of one task, each with its reach and what is near it.
@@ -114,66 +111,114 @@ impl<'a> Sweep<'a> {
         mut visit: impl FnMut(Leaf<'a>, &Aabb, Near<'a, '_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (tree, others) = (self.tree, self.searched());
-        let (mut buffer, mut frames) = (Buffer::<u32, 512>::new(), Stack::<Frame, 40>::new());
-        let mut near = [0; CROWD + 4];
-        let root = Candidate::new(0, LaneMask::below(1));
-        buffer.at_least(1)[0] = root.0;
-        let mut frame = Frame { rest: root, start: 0, end: u32::from(self.others.is_some()) };
-        let mut rank = 0;
-        while rank < ranks.end {
-            let (node, mut lanes) = (frame.rest.node(), frame.rest.lanes());
-            let Some(lane) = lanes.next() else {
-                let Some(parent) = frames.pop() else { break };
-                frame = parent;
+        // What the walk has yet to visit is also all that comes later in the tree.
+        let mut later = Stack::<Lanes, 32>::new();
+        later.push(Lanes::ROOT);
+        let mut twig = Twig::new();
+        let (mut rank, mut twig_end) = (0, 0);
+        while rank < ranks.end.max(twig_end) {
+            let Some(place) = next_place(&mut later) else { break };
+            let link = tree.branches[place.node()].links[place.lane()];
+            let count = tree.count(link);
+            if rank >= twig_end && rank + if count <= TWIG { 1 } else { count } <= ranks.start || count == 0 {
+                rank += count;
                 continue;
-            };
-            frame.rest = Candidate::new(node, lanes);
-            let link = tree.branches[node].links[lane % 4];
-            let reach = self.reach(tree.nodes[node].get(lane));
-
-            let (start, mut end) = (frame.start as usize, frame.end as usize);
-            let list = buffer.at_least(end + 5 * (end - start + 1) + CROWD + 4);
-            list[end] = frame.rest.0;
-            end += usize::from(self.others.is_none());
-            let mut tail = end;
-
-            if link.is_leaf() {
-                rank += link.len();
-                if rank - link.len() < ranks.start {
+            }
+            if count <= TWIG {
+                twig_end = twig_end.max(rank + count);
+                let tops = if self.others.is_some() { &[Lanes::ROOT] } else { later.as_slice() };
+                let reach = self.reach(tree.nodes[place.node()].get(place.lane()));
+                let own = twig.list_own(simd, tree, place);
+                let listed = twig.list_around(simd, others, tops, &reach);
+                if listed || link.is_leaf() {
+                    for at in 0..own {
+                        let reach = self.reach(twig.leaves.get(at));
+                        // Large leaves hang higher and so come earlier. Few of their boxes reach a small one.
+                        let skipped = if self.others.is_some() { 0 } else { at }..own;
+                        let leaves = if listed { Some(twig.near(simd, skipped, &reach)) } else { None };
+                        visit(tree.leaf(Link(twig.leaves.tags[at])), &reach, Near { leaves, tree: others, tops })?;
+                    }
+                    rank += count;
                     continue;
                 }
-                let (mut next, mut found) = (start, 0);
-                while next < tail && found <= CROWD && tail - end <= CROWD {
-                    let candidate = Candidate(list[next]);
-                    let leaves = candidate.open(simd, others, &reach, list, &mut tail);
-                    append(&mut near, &mut found, others.branches[candidate.node()].link_lanes(simd), leaves);
-                    next += 1;
-                }
-                let near = if next == tail && found <= CROWD {
-                    Near::Leaves(bytemuck::cast_slice(&near[..found]))
-                } else {
-                    Near::Crowd(Crowd { tree: others, candidates: bytemuck::cast_slice(&list[start..end]) })
-                };
-                visit(tree.leaf(link), &reach, near)?;
-            } else if rank + tree.count(link) <= ranks.start {
-                rank += tree.count(link);
-            } else {
-                for next in start..end {
-                    let candidate = Candidate(list[next]);
-                    let leaves = LaneMask::of(candidate.open(simd, others, &reach, list, &mut tail));
-                    list[tail] = Candidate::new(candidate.node(), leaves).0;
-                    tail += usize::from(!leaves.is_empty());
-                }
-                frames.push(frame);
-                let occupied = LaneMask::of(tree.branches[link.index()].link_lanes(simd).simd_ne(Link::NONE.0));
-                frame = Frame { rest: Candidate::new(link.index(), occupied), start: end as u32, end: tail as u32 };
             }
+            later.push(Lanes::new(link.index(), LaneMask::below(4)));
         }
         ControlFlow::Continue(())
     }
 }
 
-impl<'a> Crowd<'a, '_> {
+#[inline(always)]
+fn next_place(later: &mut Stack<Lanes, 32>) -> Option<Place> {
+    let lanes = later.pop()?;
+    let rest = lanes.mask().without_lowest();
+    if !rest.is_empty() {
+        later.push(Lanes::new(lanes.node(), rest));
+    }
+    Some(Place::new(lanes.node(), lanes.mask().lowest()))
+}
+
+/// The leaves of a twig, and after them those around it.
+struct Twig {
+    leaves: Shortlist<LISTED>,
+    queue: [u32; LISTED + 4],
+}
+
+impl Twig {
+    #[inline(always)]
+    fn new() -> Self {
+        Self { leaves: Shortlist::new(), queue: [0; LISTED + 4] }
+    }
+
+    /// Starts the list with the leaves below `top`, and counts them. If they do not fit, it is left full.
+    #[inline(always)]
+    fn list_own<S: Simd>(&mut self, simd: S, tree: Geometry<'_>, top: Place) -> usize {
+        self.leaves.len = 0;
+        let top = Lanes::new(top.node(), LaneMask(1 << top.lane()));
+        if !self.list_around(simd, tree, &[top], &Aabb::FINITE) {
+            self.leaves.len = LISTED;
+        }
+        self.leaves.len
+    }
+
+    /// Adds the leaves below `tops` that overlap `reach`, and says whether they fit.
+    #[inline(always)]
+    fn list_around<S: Simd>(&mut self, simd: S, tree: Geometry<'_>, tops: &[Lanes], reach: &Aabb) -> bool {
+        let (mut tops, mut head, mut tail) = (tops.iter(), 0, 0);
+        loop {
+            let lanes = match tops.next() {
+                Some(&lanes) => lanes,
+                None if head == tail => return true,
+                None => {
+                    head += 1;
+                    Lanes(self.queue[head - 1])
+                }
+            };
+            if tail > LISTED || !self.leaves.has_room_for(4) {
+                return false;
+            }
+            let (boxes, links) = (tree.nodes[lanes.node()].boxes(simd), tree.branches[lanes.node()].link_lanes(simd));
+            let hit = boxes.overlapping(reach) & lanes.mask().to_vector::<S, mask32x4<S>>(simd);
+            let is_leaf = links.simd_ge(Link::FIRST_LEAF);
+            tail = append(&mut self.queue, tail, links << 4 | Lanes::ALL, hit & !is_leaf);
+            self.leaves.add_children(boxes, links, hit & is_leaf);
+        }
+    }
+
+    /// The listed leaves that overlap `reach`, but for those `skipped`.
+    #[inline(always)]
+    fn near<S: Simd>(&self, simd: S, skipped: Range<usize>, reach: &Aabb) -> NearLeaves<'_> {
+        let mut chosen = 0;
+        for vector in 0..self.leaves.len.div_ceil(WIDE).min(LISTED / WIDE) {
+            chosen |= self.leaves.vector(simd, vector).overlapping(reach).to_bitmask() << (vector * WIDE);
+        }
+        let below = |count: usize| ((1u128 << count) - 1) as u64;
+        let listed = below(self.leaves.len) ^ below(skipped.end) ^ below(skipped.start);
+        NearLeaves { links: &self.leaves.tags, chosen: chosen & listed }
+    }
+}
+
+impl Near<'_, '_> {
     /// Reports each leaf near one box, as its first slot and the lanes that overlap the box.
     #[inline(always)]
     pub fn search<S: Simd>(
@@ -183,10 +228,9 @@ impl<'a> Crowd<'a, '_> {
         mut report: impl FnMut(usize, LaneMask) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (tree, mut frontier) = (self.tree, Frontier::new());
-        for candidate in self.candidates {
-            let hit = LaneMask::of(tree.nodes[candidate.node()].boxes(simd).overlapping(reach));
-            for lane in hit & candidate.lanes() {
-                let top = tree.branches[candidate.node()].links[lane % 4];
+        for lanes in self.tops {
+            for lane in LaneMask::of(tree.nodes[lanes.node()].boxes(simd).overlapping(reach)) & lanes.mask() {
+                let top = tree.branches[lanes.node()].links[lane % 4];
                 frontier.search(simd, tree, top, reach, #[inline(always)] |found| match found {
                     Found::Leaf(leaf, lanes) => report(leaf.first, lanes),
                     Found::Subtree(node) => tree.descend(node, |link, _| {

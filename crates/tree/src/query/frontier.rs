@@ -67,8 +67,8 @@ impl Frontier {
                 let links = branch.link_lanes(simd);
                 let (hit, is_leaf) = (boxes.overlapping(window), links.simd_ge(Link::FIRST_LEAF));
                 let whole = hit & !is_leaf & boxes.inside(window);
-                append(queue, &mut tail, links, hit & !is_leaf & !whole);
-                append(&mut self.leaves, &mut leaves, links, hit & is_leaf);
+                tail = append(queue, tail, links, hit & !is_leaf & !whole);
+                leaves = append(&mut self.leaves, leaves, links, hit & is_leaf);
                 for lane in LaneMask::of(whole) {
                     report(Found::Subtree(branch.links[lane % 4]))?;
                 }

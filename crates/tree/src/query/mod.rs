@@ -6,12 +6,12 @@ use alloc::vec::Vec;
 use core::convert::Infallible;
 use core::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{dispatch, prelude::*};
 
 pub(crate) use self::frontier::{Found, Frontier};
 use crate::Aabb;
 use crate::layout::{LEAF_CAPACITY, Link};
-use crate::simd::{LaneMask, WIDE, append, level};
+use crate::simd::{LaneMask, append_lanes, level};
 use crate::view::View;
 
 /// Replaces `hits` with the ids of the boxes that overlap `window`.
@@ -40,9 +40,8 @@ fn run(view: View<'_, u32>, node: Link) -> &[u32] {
 
 #[inline(always)]
 fn extend<S: Simd>(simd: S, hits: &mut Vec<u32>, ids: &[u32; LEAF_CAPACITY], lanes: LaneMask) {
-    let mut len = hits.len();
+    let len = hits.len();
     hits.extend_from_slice(&[0; LEAF_CAPACITY]);
-    append(hits, &mut len, u32x16::from_slice(simd, &ids[..WIDE]), lanes.to_vector(simd));
-    append(hits, &mut len, u32x16::from_slice(simd, &ids[WIDE..]), lanes.high_half().to_vector(simd));
-    hits.truncate(len);
+    append_lanes(simd, &mut hits[len..], ids, lanes);
+    hits.truncate(len + lanes.len());
 }

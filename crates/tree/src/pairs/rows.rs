@@ -1,0 +1,105 @@
+//! Collects the results of tests, one box against one leaf at a time, and turns them into pairs of slots.
+
+use core::ops::ControlFlow;
+
+use fearless_simd::{dispatch, prelude::*, u32x16};
+
+use crate::layout::LEAF_CAPACITY;
+use crate::simd::{LaneMask, WIDE, append, level};
+use crate::view::Leaf;
+
+const ROWS: usize = 512;
+
+/// Takes a batch of pairs, as the slots of their two sides.
+pub(super) type Emit<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
+
+/// A row is the slot of a box, the first slot of a leaf, and the lanes of the leaf that the box overlaps.
+#[repr(C, align(64))]
+pub(super) struct Rows<'a, 'b> {
+    slots: [u32; ROWS + WIDE],
+    leaves: [u32; ROWS + WIDE],
+    hits: [u32; ROWS + WIDE],
+    partners: [u32; ROWS + WIDE],
+    len: usize,
+    emit: &'a mut Emit<'b>,
+}
+
+impl<'a, 'b> Rows<'a, 'b> {
+    #[inline(always)]
+    pub fn new(emit: &'a mut Emit<'b>) -> Self {
+        let zeros = [0; ROWS + WIDE];
+        Self { slots: zeros, leaves: zeros, hits: zeros, partners: zeros, len: 0, emit }
+    }
+
+    /// Adds `count` rows, with room to write `room`, and gives the first.
+    #[inline(always)]
+    fn claim(&mut self, count: usize, room: usize) -> ControlFlow<(), usize> {
+        let mut at = self.len;
+        if at > ROWS - room {
+            self.flush()?;
+            at = 0;
+        }
+        self.len = at + count;
+        ControlFlow::Continue(at)
+    }
+
+    #[inline(always)]
+    pub fn add(&mut self, slot: usize, leaf: usize, hits: LaneMask) -> ControlFlow<()> {
+        let at = self.claim(usize::from(!hits.is_empty()), 1)?;
+        (self.slots[at], self.leaves[at], self.hits[at]) = (slot as u32, leaf as u32, hits.0);
+        ControlFlow::Continue(())
+    }
+
+    /// Adds a row for each box of a leaf against that leaf.
+    #[inline(always)]
+    pub fn add_leaf<S: Simd>(&mut self, simd: S, leaf: &Leaf<'_>, [low, high]: [u32x16<S>; 2]) -> ControlFlow<()> {
+        let at = self.claim(leaf.len, LEAF_CAPACITY)?;
+        self.slots[at..][..LEAF_CAPACITY].copy_from_slice(&leaf.slots(simd));
+        self.leaves[at..][..LEAF_CAPACITY].fill(leaf.first as u32);
+        low.store_slice(&mut self.hits[at..][..WIDE]);
+        high.store_slice(&mut self.hits[at + WIDE..][..WIDE]);
+        ControlFlow::Continue(())
+    }
+
+    /// Adds a row against one leaf for the first `count` of `slots`, and gives their hits to fill in.
+    #[inline(always)]
+    pub fn add_visitors<const N: usize>(&mut self, slots: &[u32; N], count: usize, leaf: usize) -> ControlFlow<(), &mut [u32]> {
+        let at = self.claim(count, N)?;
+        self.slots[at..][..N].copy_from_slice(slots);
+        self.leaves[at..][..N].fill(leaf as u32);
+        ControlFlow::Continue(&mut self.hits[at..][..count])
+    }
+
+    #[inline(never)]
+    pub fn flush(&mut self) -> ControlFlow<()> {
+        dispatch!(level(), simd => loop {
+            self.len = self.take_round(simd);
+            if self.len == 0 {
+                return ControlFlow::Continue(());
+            }
+            (self.emit)(&self.slots[..self.len], &self.partners[..self.len])?;
+        })
+    }
+
+    /// Keeps the rows that have a hit, moves the lowest of each to `partners`, and counts them.
+    #[inline(always)]
+    fn take_round<S: Simd>(&mut self, simd: S) -> usize {
+        let (len, width, mut kept) = (self.len.min(ROWS), S::u32s::LEN, 0);
+        for at in (0..len.div_ceil(width)).map(|vector| vector * width) {
+            let slots = S::u32s::from_slice(simd, &self.slots[at..][..width]);
+            let leaves = S::u32s::from_slice(simd, &self.leaves[at..][..width]);
+            let hits = S::u32s::from_slice(simd, &self.hits[at..][..width]);
+            let live = hits.simd_ne(0) & LaneMask::below((len - at).min(width)).to_vector::<S, S::mask32s>(simd);
+            let rest = hits & (hits - 1);
+            // A power of two, as a float, has its logarithm in the exponent.
+            let lowest: S::f32s = (hits ^ rest).bitcast::<S::i32s>().to_float();
+            let lane = (lowest.bitcast::<S::u32s>() >> 23 & 0xff) - 127;
+            let to = kept.min(ROWS);
+            append(&mut self.slots, to, slots, live);
+            append(&mut self.leaves, to, leaves, live);
+            append(&mut self.hits, to, rest, live);
+            kept = append(&mut self.partners, to, leaves + lane, live);
+        }
+        kept
+    }
+}
