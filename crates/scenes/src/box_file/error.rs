@@ -56,9 +56,9 @@ pub(super) enum Cause {
     #[error("{column} is {cell}, which {flaw}")]
     BadNumber { column: &'static str, cell: Excerpt, flaw: Flaw },
     #[error(
-        "the comma in {0} could mark decimals or thousands; use a decimal point, and no thousands separator"
+        "{0} could have decimals or thousands; save with commas between cells and no thousands separator"
     )]
-    AmbiguousComma(Excerpt),
+    AmbiguousMark(Excerpt),
     #[error("min_{axis} ({min:?}) is above max_{axis} ({max:?})")]
     Inverted { axis: char, min: f64, max: f64 },
     #[error("a quote is opened and never closed")]

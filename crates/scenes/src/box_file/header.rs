@@ -70,6 +70,7 @@ impl Header {
     }
 
     /// The box in a row, with its numbers read by `parse`.
+    #[inline]
     pub fn read_box(
         &self,
         cells: &ByteRecord,

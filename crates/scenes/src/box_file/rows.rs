@@ -61,6 +61,7 @@ impl<'a> Rows<'a> {
     }
 
     /// The next row that is not blank, and the line on which it begins.
+    #[inline]
     pub fn next(&mut self) -> Result<Option<(u64, &ByteRecord)>, Fault> {
         loop {
             let start = self.reader.position().clone();
