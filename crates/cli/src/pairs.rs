@@ -45,19 +45,30 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     Ok(())
 }
 
+/// Formats several pieces of text at once, and writes them in order.
 fn write_csv(pairs: &[[u32; 2]], out: &mut impl Write) -> io::Result<()> {
-    const ROWS_A_WRITE: usize = 8192;
-    let (mut text, mut digits) = (Vec::new(), itoa::Buffer::new());
+    const PIECES: usize = 16;
+    const ROWS_A_PIECE: usize = 4096;
+    let mut pieces: [Vec<u8>; PIECES] = Default::default();
     writeln!(out, "a,b")?;
-    for rows in pairs.chunks(ROWS_A_WRITE) {
-        text.clear();
-        for &[a, b] in rows {
-            text.extend_from_slice(digits.format(a).as_bytes());
-            text.push(b',');
-            text.extend_from_slice(digits.format(b).as_bytes());
-            text.push(b'\n');
-        }
-        out.write_all(&text)?;
+    for batch in pairs.chunks(PIECES * ROWS_A_PIECE) {
+        pieces.iter_mut().for_each(Vec::clear);
+        batch.par_chunks(ROWS_A_PIECE).zip(&mut pieces).for_each(|(rows, piece)| {
+            // The lengths of neighbouring pieces share a cache line, so each is filled elsewhere.
+            *piece = append_rows(rows, std::mem::take(piece));
+        });
+        pieces.iter().try_for_each(|piece| out.write_all(piece))?;
     }
     Ok(())
+}
+
+fn append_rows(pairs: &[[u32; 2]], mut text: Vec<u8>) -> Vec<u8> {
+    let mut digits = itoa::Buffer::new();
+    for &[a, b] in pairs {
+        text.extend_from_slice(digits.format(a).as_bytes());
+        text.push(b',');
+        text.extend_from_slice(digits.format(b).as_bytes());
+        text.push(b'\n');
+    }
+    text
 }

@@ -32,7 +32,7 @@ pub struct Options {
     #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(1..=MAX_COUNT))]
     count: u32,
     /// The number of frames
-    #[arg(long, value_name = "N", default_value_t = 600, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
+    #[arg(long, value_name = "N", default_value_t = 1500, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
     frames: u32,
     /// The same seed gives the same run, on any number of threads
     #[arg(long, value_name = "N", default_value_t = 1)]
