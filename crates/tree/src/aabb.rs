@@ -163,7 +163,9 @@ fn greater(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
 #[inline]
 fn round_down(value: f64) -> f32 {
     let nearest = value as f32;
-    if f64::from(nearest) > value { nearest.next_down() } else { nearest }
+    // One step down without a branch, which would be a coin toss. What lies above `value` is never +0.
+    let step = i32::from(f64::from(nearest) > value) * if nearest.is_sign_negative() { 1 } else { -1 };
+    f32::from_bits(nearest.to_bits().wrapping_add_signed(step))
 }
 
 #[inline]

@@ -24,7 +24,10 @@ impl<Id: Copy> Arena<Id> {
     #[inline(always)]
     pub fn view(&self, spacing: Spacing) -> View<'_, Id> {
         let coords = bytemuck::cast_slice(&self.lines);
-        View { geometry: Geometry { nodes: &self.nodes, branches: &self.branches, coords, spacing }, ids: &self.ids }
+        View {
+            geometry: Geometry { nodes: &self.nodes, branches: &self.branches, coords, spacing },
+            ids: &self.ids,
+        }
     }
 
     /// Makes room for exactly this many slots, and the spare ones that kernels read past the last leaf.

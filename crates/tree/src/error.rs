@@ -52,7 +52,10 @@ impl fmt::Display for Error {
             }
             Self::TooManyObjects => write!(f, "a tree holds at most {MAX_OBJECTS} objects"),
             Self::LimitExceeded { limit } => {
-                write!(f, "more results than the limit of {limit}; raise it with `set_limit`, or use a visitor")
+                write!(
+                    f,
+                    "more results than the limit of {limit}; raise it with `set_limit`, or use a visitor"
+                )
             }
             Self::InvalidMargin(margin) => write!(f, "the margin must be zero or more, but is {margin}"),
             Self::LengthMismatch { expected, found } => {

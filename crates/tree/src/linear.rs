@@ -167,14 +167,23 @@ impl LinearQuadtree {
 
         self.arena.resize_slots(boxes.len(), 0);
         self.arena.nodes.clear();
-        let mut plan = Plan { branches: core::mem::take(&mut self.arena.branches), leaves: core::mem::take(&mut self.leaves) };
+        let mut plan = Plan {
+            branches: core::mem::take(&mut self.arena.branches),
+            leaves: core::mem::take(&mut self.leaves),
+        };
         self.builder.plan(workers, boxes, &centers, &mut plan, &mut self.arena.ids[..boxes.len()]);
         (self.arena.branches, self.leaves, self.decay) = (plan.branches, plan.leaves, Decay::default());
         refit(workers, &mut self.arena, &self.leaves, boxes, &mut self.leaf_bounds);
         Ok(())
     }
 
-    fn list_neighbors(&self, workers: Workers, margin: f32, lists: &mut Neighbors, items: usize) -> Result<(), Error> {
+    fn list_neighbors(
+        &self,
+        workers: Workers,
+        margin: f32,
+        lists: &mut Neighbors,
+        items: usize,
+    ) -> Result<(), Error> {
         if items != self.len() {
             return Err(Error::LengthMismatch { expected: self.len(), found: items });
         }
@@ -223,9 +232,12 @@ impl LinearQuadtree {
         // An entity is several times the work of a box in the other passes.
         let workers = Workers::Rayon.for_boxes(2 * items.len());
         self.list_neighbors(workers, margin, scratch, items.len())?;
-        workers.run(items.chunks_mut(ENTITIES_A_TASK).zip((0..).step_by(ENTITIES_A_TASK)), |(items, first)| {
-            items.iter_mut().zip(first..).for_each(|(item, id)| visit(id as u32, item, scratch.of(id)));
-        });
+        workers.run(
+            items.chunks_mut(ENTITIES_A_TASK).zip((0..).step_by(ENTITIES_A_TASK)),
+            |(items, first)| {
+                items.iter_mut().zip(first..).for_each(|(item, id)| visit(id as u32, item, scratch.of(id)));
+            },
+        );
         Ok(())
     }
 }

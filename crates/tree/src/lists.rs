@@ -126,7 +126,9 @@ impl<T> Lists<T> {
         let parts = first_parts(&mut self.parts, tasks.len());
         workers.run(tasks.zip(parts).zip(0..), |((task, items), part)| {
             if budget.check().is_ok() {
-                let _ = refill(items, |items| write(task, Writer { items, part, start: 0, spans, account: budget.account() }));
+                let _ = refill(items, |items| {
+                    write(task, Writer { items, part, start: 0, spans, account: budget.account() })
+                });
             }
         });
         budget.check()

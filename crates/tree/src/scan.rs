@@ -56,7 +56,8 @@ pub(crate) fn check(workers: Workers, boxes: &[Aabb], parts: &mut Vec<Survey>) -
     }
     let survey = Survey::in_pieces(workers, boxes, parts, Survey::of);
     let culprit = if survey.valid { None } else { boxes.iter().position(|aabb| !aabb.is_valid()) };
-    culprit.map_or(Ok(survey.centers), |index| Err(Error::InvalidBox { index: Some(index), aabb: boxes[index] }))
+    culprit
+        .map_or(Ok(survey.centers), |index| Err(Error::InvalidBox { index: Some(index), aabb: boxes[index] }))
 }
 
 /// Works on the rows as they lie, four to a vector, beside a copy with each row's corners swapped.

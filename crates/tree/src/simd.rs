@@ -87,7 +87,11 @@ pub(crate) const WIDE: usize = 16;
 impl<S: Simd> Boxes<f32x16<S>> {
     /// Loads the lanes from `at` on, out of one array a coordinate.
     #[inline(always)]
-    pub(crate) fn load<const N: usize>(simd: S, [min_x, min_y, max_x, max_y]: [&[f32; N]; 4], at: usize) -> Self {
+    pub(crate) fn load<const N: usize>(
+        simd: S,
+        [min_x, min_y, max_x, max_y]: [&[f32; N]; 4],
+        at: usize,
+    ) -> Self {
         Self {
             min_x: f32x16::from_slice(simd, &min_x[at..][..WIDE]),
             min_y: f32x16::from_slice(simd, &min_y[at..][..WIDE]),
@@ -207,7 +211,12 @@ impl Not for LaneMask {
 
 /// Writes the chosen lanes of `values` at `out[at..]`, which needs room for all of them, and gives their end.
 #[inline(always)]
-pub(crate) fn append<S: Simd, V: SimdBase<S>>(out: &mut [V::Element], at: usize, values: V, chosen: V::Mask) -> usize {
+pub(crate) fn append<S: Simd, V: SimdBase<S>>(
+    out: &mut [V::Element],
+    at: usize,
+    values: V,
+    chosen: V::Mask,
+) -> usize {
     values.compress(chosen).store_slice(&mut out[at..at + V::LEN]);
     at + LaneMask::of(chosen).len()
 }
@@ -216,8 +225,14 @@ pub(crate) fn append<S: Simd, V: SimdBase<S>>(out: &mut [V::Element], at: usize,
 ///
 /// It goes a native vector at a time, because packing a wider one is slow.
 #[inline(always)]
-pub(crate) fn append_lanes<S: Simd, T: Pod, const N: usize>(simd: S, out: &mut [T], values: &[T; N], chosen: LaneMask) {
-    let (out, values): (&mut [u32], &[u32]) = (bytemuck::cast_slice_mut(&mut out[..N]), bytemuck::cast_slice(values));
+pub(crate) fn append_lanes<S: Simd, T: Pod, const N: usize>(
+    simd: S,
+    out: &mut [T],
+    values: &[T; N],
+    chosen: LaneMask,
+) {
+    let (out, values): (&mut [u32], &[u32]) =
+        (bytemuck::cast_slice_mut(&mut out[..N]), bytemuck::cast_slice(values));
     let width = S::u32s::LEN;
     for part in 0..N / width {
         let (from, vector) = (part * width, S::u32s::from_slice(simd, &values[part * width..][..width]));

@@ -11,7 +11,8 @@ use crate::{Aabb, LinearQuadtree, Neighbors, Pairs};
 fn levels() -> Vec<Level> {
     let best = Level::try_detect().unwrap_or(Level::baseline());
     #[cfg(target_arch = "x86_64")]
-    let lower = [best.as_sse2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level)];
+    let lower =
+        [best.as_sse2().map(Simd::level), best.as_sse4_2().map(Simd::level), best.as_avx2().map(Simd::level)];
     #[cfg(target_arch = "aarch64")]
     let lower = [best.as_neon().map(Simd::level)];
     lower.into_iter().flatten().chain([best]).collect()
@@ -20,7 +21,8 @@ fn levels() -> Vec<Level> {
 /// Hashes the pairs, neighbours and hits of some frames, in the order in which they come.
 fn order_hash(load: impl Fn(&mut LinearQuadtree, &[Aabb], &mut Pairs)) -> u64 {
     let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut add = |ids: &[u32]| ids.iter().for_each(|&id| hash = (hash ^ u64::from(id)).wrapping_mul(0x100_0000_01b3));
+    let mut add =
+        |ids: &[u32]| ids.iter().for_each(|&id| hash = (hash ^ u64::from(id)).wrapping_mul(0x100_0000_01b3));
     let (mut tree, mut pairs, mut hits) = (LinearQuadtree::new(), Pairs::new(), Vec::new());
 
     let tile = |i: i32| Aabb::from_position_size([(i % 100 - 30) as f32, (i / 100 - 50) as f32], [1.0, 1.0]);
@@ -45,7 +47,7 @@ fn order_hash(load: impl Fn(&mut LinearQuadtree, &[Aabb], &mut Pairs)) -> u64 {
 
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
-    const PINNED: u64 = 7980932412303949028;
+    const PINNED: u64 = 12233224611579799248;
     for level in levels() {
         *FORCED_LEVEL.write().unwrap() = Some(level);
         let serial = order_hash(|tree, boxes, pairs| tree.refresh(boxes).and(tree.pairs(pairs)).unwrap());
@@ -54,7 +56,9 @@ fn the_order_is_the_same_on_every_level_and_thread_count() {
     #[cfg(feature = "parallel")]
     for threads in [1, 2, 3, 8] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let hash = pool.install(|| order_hash(|tree, boxes, pairs| tree.par_refresh(boxes).and(tree.par_pairs(pairs)).unwrap()));
+        let hash = pool.install(|| {
+            order_hash(|tree, boxes, pairs| tree.par_refresh(boxes).and(tree.par_pairs(pairs)).unwrap())
+        });
         assert_eq!(hash, PINNED, "{threads} threads");
     }
 }
@@ -72,7 +76,8 @@ fn fresh(boxes: &[Aabb]) -> LinearQuadtree {
 
 #[test]
 fn an_outlier_costs_little() {
-    let mut boxes: Vec<Aabb> = (0..40_000).map(|i| Aabb::from_point([(i % 200) as f32, (i / 200) as f32])).collect();
+    let mut boxes: Vec<Aabb> =
+        (0..40_000).map(|i| Aabb::from_point([(i % 200) as f32, (i / 200) as f32])).collect();
     let without = tested(&fresh(&boxes), &boxes);
     boxes.push(Aabb::from_point([1e9, 1e9]));
     assert!(tested(&fresh(&boxes), &boxes) <= 2 * without);

@@ -63,7 +63,10 @@ fn check_node(tree: Geometry<'_>, link: Link, place: Place, boxes_before: usize)
     ensure(branch.links.iter().all(exists), "a link leads to no node")?;
     let below: u64 = branch.links.iter().map(|&child| tree.count(child) as u64).sum();
     ensure(below > 0 && below == u64::from(branch.count), "a node miscounts its boxes")?;
-    ensure(tree.spacing != Spacing::Packed || branch.first as usize == boxes_before, "a node's run is misplaced")
+    ensure(
+        tree.spacing != Spacing::Packed || branch.first as usize == boxes_before,
+        "a node's run is misplaced",
+    )
 }
 
 /// Checks a packed tree, whose ids must be the numbers below its length, once each.

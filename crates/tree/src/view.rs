@@ -55,14 +55,23 @@ impl<'a> Geometry<'a> {
         let first = self.spacing.first_slot(link);
         let coords: &[f32; 4 * LEAF_CAPACITY] = chunk_at(self.coords, 4 * first);
         let slots = self.spacing.slots(link);
-        let rows = [chunk_at(coords, 0), chunk_at(coords, slots), chunk_at(coords, 2 * slots), chunk_at(coords, 3 * slots)];
+        let rows = [
+            chunk_at(coords, 0),
+            chunk_at(coords, slots),
+            chunk_at(coords, 2 * slots),
+            chunk_at(coords, 3 * slots),
+        ];
         Leaf { rows, first, len: link.len() }
     }
 
     /// Visits `top` and all below it in Morton order, with their depths below `top`.
     /// The visitor says whether to enter a node.
     #[inline]
-    pub fn descend<B>(&self, top: Link, mut visit: impl FnMut(Link, u32) -> ControlFlow<B, bool>) -> ControlFlow<B> {
+    pub fn descend<B>(
+        &self,
+        top: Link,
+        mut visit: impl FnMut(Link, u32) -> ControlFlow<B, bool>,
+    ) -> ControlFlow<B> {
         let mut stack = Stack::<[u32; 2], 48>::new();
         stack.push([top.0, 0]);
         while let Some([link, depth]) = stack.pop() {

@@ -18,7 +18,9 @@ fn the_constructors_agree() {
 #[test]
 fn edges_belong_to_a_box() {
     let aabb = rect(0.0, 0.0, 1.0, 1.0);
-    assert!(aabb.overlaps(&rect(1.0, 1.0, 2.0, 2.0)) && aabb.contains(&aabb) && aabb.contains_point([-0.0, 1.0]));
+    assert!(
+        aabb.overlaps(&rect(1.0, 1.0, 2.0, 2.0)) && aabb.contains(&aabb) && aabb.contains_point([-0.0, 1.0])
+    );
     assert!(!aabb.overlaps(&point(1f32.next_up(), 0.0)) && !aabb.contains(&rect(0.5, 0.5, 1.0, 2.0)));
 }
 

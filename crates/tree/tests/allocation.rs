@@ -49,7 +49,8 @@ fn warm_frames_of_the_linear_tree_allocate_nothing() {
                 tree.pairs(&mut pairs).unwrap();
                 assert!(tree.visit_pairs::<()>(|_, _| ControlFlow::Continue(())).is_continue());
                 tree.query(boxes[0].union(&boxes[1]), &mut hits);
-                tree.neighbors(0.1, &mut lists, &mut degrees, |_, degree, near| *degree = near.len()).unwrap();
+                tree.neighbors(0.1, &mut lists, &mut degrees, |_, degree, near| *degree = near.len())
+                    .unwrap();
             })
         };
         assert!((0..20).map(&mut frame).sum::<usize>() > 0);

@@ -58,7 +58,9 @@ impl Subject {
 }
 
 fn subjects() -> impl Iterator<Item = Subject> {
-    SYMMETRIES.into_iter().flat_map(|symmetry| layouts().into_iter().map(move |layout| Subject(layout, symmetry)))
+    SYMMETRIES
+        .into_iter()
+        .flat_map(|symmetry| layouts().into_iter().map(move |layout| Subject(layout, symmetry)))
 }
 
 #[test]

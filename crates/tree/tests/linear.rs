@@ -85,7 +85,9 @@ fn the_limit_is_exact_and_leaves_nothing_behind() {
     assert_eq!((tree.pairs(&mut pairs), pairs.len()), (Err(Error::LimitExceeded { limit: 19_899 }), 0));
 
     let mut called = [false; 200];
-    let mut pass = |limit| tree.neighbors(0.0, &mut Neighbors::with_limit(limit), &mut called, |_, called, _| *called ^= true);
+    let mut pass = |limit| {
+        tree.neighbors(0.0, &mut Neighbors::with_limit(limit), &mut called, |_, called, _| *called ^= true)
+    };
     assert_eq!((pass(39_799), pass(39_800)), (Err(Error::LimitExceeded { limit: 39_799 }), Ok(())));
     assert_eq!(called, [true; 200]);
 }
@@ -128,7 +130,8 @@ fn parallel_calls_give_what_serial_ones_do() {
     let mut crowd = scene(Scene::Viewport, 9000);
     crowd[..1500].fill(point(5.0, 5.0));
     for mut boxes in [scene(Scene::Mixed, 70_000), scene(Scene::Clusters, 20_000), outlier, crowd] {
-        let (mut serial, mut parallel, mut pairs) = (LinearQuadtree::new(), LinearQuadtree::new(), Pairs::new());
+        let (mut serial, mut parallel, mut pairs) =
+            (LinearQuadtree::new(), LinearQuadtree::new(), Pairs::new());
         on_threads(3, || {
             for round in 0..3 {
                 serial.refresh(&boxes).unwrap();
@@ -149,7 +152,11 @@ fn parallel_calls_give_what_serial_ones_do() {
             assert!(parallel.par_pairs(&mut Pairs::with_limit(seen.len() - 1)).is_err());
 
             let mut lists = vec![(0, Vec::new()); boxes.len()];
-            parallel.par_neighbors(0.5, &mut Neighbors::new(), &mut lists, |id, list, near| *list = (id, near.to_vec())).unwrap();
+            parallel
+                .par_neighbors(0.5, &mut Neighbors::new(), &mut lists, |id, list, near| {
+                    *list = (id, near.to_vec())
+                })
+                .unwrap();
             assert!(lists.into_iter().eq((0..).zip(neighbors_of(&serial, 0.5))));
         });
     }

@@ -77,7 +77,10 @@ impl Scratch {
     }
 
     pub fn reserved(&self) -> usize {
-        reserved(&self.pending) + reserved(&self.tables) + reserved(&self.piece_starts) + reserved(&self.surveys)
+        reserved(&self.pending)
+            + reserved(&self.tables)
+            + reserved(&self.piece_starts)
+            + reserved(&self.surveys)
     }
 }
 
@@ -124,7 +127,8 @@ impl Carver<'_> {
                 return self.divide_by_count(run);
             }
             if keys.sorted == 0 {
-                keys = self.sort(run.slots.clone(), keys, levels_to_sort(&run, coarse).min(LEVELS - keys.level));
+                keys =
+                    self.sort(run.slots.clone(), keys, levels_to_sort(&run, coarse).min(LEVELS - keys.level));
             }
 
             let Range { start, end } = run.slots;
@@ -179,7 +183,12 @@ impl Carver<'_> {
     }
 
     #[inline]
-    fn queue_children(&mut self, node: usize, cuts: [usize; 5], child: impl Fn(usize) -> (Kind, Option<Keys>)) {
+    fn queue_children(
+        &mut self,
+        node: usize,
+        cuts: [usize; 5],
+        child: impl Fn(usize) -> (Kind, Option<Keys>),
+    ) {
         for lane in (0..4).rev().filter(|&lane| cuts[lane] < cuts[lane + 1]) {
             let (slots, place) = (cuts[lane]..cuts[lane + 1], Place::new(node, lane));
             let (kind, keys) = child(lane);
@@ -201,18 +210,25 @@ impl Carver<'_> {
 
     /// Keys a run anew within the smallest cell around it, so that no outlier or cluster outruns the keys.
     fn rekey(&mut self, run: &Run) -> Keys {
-        let (workers, boxes, range) = (self.workers.for_boxes(run.slots.len()), self.boxes, self.local(&run.slots));
+        let (workers, boxes, range) =
+            (self.workers.for_boxes(run.slots.len()), self.boxes, self.local(&run.slots));
         let entries = &mut self.entries[range];
         let survey = Survey::in_pieces(workers, entries, &mut self.scratch.surveys, |entries| {
             let mut rows = [Aabb::default(); FETCHED];
-            let surveys = entries.chunks(FETCHED).map(|entries| Survey::of(fetch(boxes, entries, run.kind, &mut rows)));
+            let surveys =
+                entries.chunks(FETCHED).map(|entries| Survey::of(fetch(boxes, entries, run.kind, &mut rows)));
             surveys.fold(Survey::default(), Survey::and)
         });
         let grid = Grid::around(&survey.centers);
         workers.run(entries.chunks_mut(ENTRIES_A_TASK), |entries| {
             let (mut rows, mut keyed) = ([Aabb::default(); FETCHED], [entries[0]; FETCHED]);
             for entries in entries.chunks_mut(FETCHED) {
-                grid.write_entries(fetch(boxes, entries, run.kind, &mut rows), 0, run.kind == Kind::Any, &mut keyed[..entries.len()]);
+                grid.write_entries(
+                    fetch(boxes, entries, run.kind, &mut rows),
+                    0,
+                    run.kind == Kind::Any,
+                    &mut keyed[..entries.len()],
+                );
                 entries.iter_mut().zip(&keyed).for_each(|(entry, keyed)| entry.key = keyed.key);
             }
         });

@@ -63,9 +63,11 @@ impl Plan {
     fn graft(&mut self, job: &Job, part: &Self) {
         let (anchor, place) = (job.branches.start, job.run.place);
         let shift = (self.branches.len() - 1).wrapping_sub(anchor);
-        let moved_link = |link: Link| if link.is_node() { Link::node(link.index().wrapping_add(shift)) } else { link };
-        let moved_place =
-            |at: Place| if at.node() == anchor { place } else { Place::new(at.node().wrapping_add(shift), at.lane()) };
+        let moved_link =
+            |link: Link| if link.is_node() { Link::node(link.index().wrapping_add(shift)) } else { link };
+        let moved_place = |at: Place| {
+            if at.node() == anchor { place } else { Place::new(at.node().wrapping_add(shift), at.lane()) }
+        };
         self.attach(place, moved_link(part.branches[anchor].links[0]));
         self.branches.extend(part.branches[anchor + 1..job.branches.end].iter().map(|branch| Branch {
             links: branch.links.map(moved_link),
@@ -102,7 +104,14 @@ impl Builder {
     }
 
     /// Plans a tree over boxes that passed [`Self::check`], and writes which box goes in each slot.
-    pub fn plan(&mut self, workers: Workers, boxes: &[Aabb], centers: &Aabb, plan: &mut Plan, order: &mut [u32]) {
+    pub fn plan(
+        &mut self,
+        workers: Workers,
+        boxes: &[Aabb],
+        centers: &Aabb,
+        plan: &mut Plan,
+        order: &mut [u32],
+    ) {
         let count = boxes.len();
         plan.reset(count);
         if count == 0 {
@@ -123,10 +132,14 @@ impl Builder {
         let grain = if count <= ONE_JOB { count } else { (count / 16).min(2 * ONE_JOB) };
         self.jobs.clear();
         self.jobs.reserve(count / 256);
-        Carver { workers, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }.carve(all, grain, |run| {
-            let run = Run { keys: run.keys.map(Keys::unsorted), ..run };
-            self.jobs.push(Job { run, branches: 0..0, leaves: 0..0 });
-        });
+        Carver { workers, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }.carve(
+            all,
+            grain,
+            |run| {
+                let run = Run { keys: run.keys.map(Keys::unsorted), ..run };
+                self.jobs.push(Job { run, branches: 0..0, leaves: 0..0 });
+            },
+        );
 
         // A task has the jobs that start in its share of the slots, so its memory serves frame after frame.
         let task_of = |job: &Job| job.run.slots.start / grain;
@@ -136,18 +149,26 @@ impl Builder {
             let own = jobs.partition_point(|job| task_of(job) == task);
             let jobs = take_front(&mut jobs, own);
             let len = jobs.iter().map(|job| job.run.slots.len()).sum();
-            (jobs, part, take_front(&mut entries, len), take_front(&mut spare, len), take_front(&mut order, len))
+            (
+                jobs,
+                part,
+                take_front(&mut entries, len),
+                take_front(&mut spare, len),
+                take_front(&mut order, len),
+            )
         });
         workers.run(tasks, |(jobs, part, entries, spare, order)| {
             let (mut scratch, mut plan) = core::mem::take(part);
             scratch.reserve(grain);
             plan.reset(count.min(2 * grain));
             let (workers, first_slot) = (Workers::Serial, jobs.first().map_or(0, |job| job.run.slots.start));
-            let mut carver = Carver { workers, boxes, first_slot, entries, spare, scratch: &mut scratch, plan: &mut plan };
+            let mut carver =
+                Carver { workers, boxes, first_slot, entries, spare, scratch: &mut scratch, plan: &mut plan };
             for job in jobs {
                 let (branches, leaves) = (carver.plan.branches.len(), carver.plan.leaves.len());
                 carver.carve(job.run.clone(), 0, drop);
-                (job.branches, job.leaves) = (branches..carver.plan.branches.len(), leaves..carver.plan.leaves.len());
+                (job.branches, job.leaves) =
+                    (branches..carver.plan.branches.len(), leaves..carver.plan.leaves.len());
             }
             order.iter_mut().zip(entries).for_each(|(id, entry)| *id = entry.id);
             *part = (scratch, plan);
@@ -158,7 +179,9 @@ impl Builder {
     }
 
     pub fn reserved(&self) -> usize {
-        let part = |(scratch, plan): &(Scratch, Plan)| scratch.reserved() + reserved(&plan.branches) + reserved(&plan.leaves);
+        let part = |(scratch, plan): &(Scratch, Plan)| {
+            scratch.reserved() + reserved(&plan.branches) + reserved(&plan.leaves)
+        };
         let parts = reserved(&self.parts) + self.parts.iter().map(part).sum::<usize>();
         reserved(&self.entries) + reserved(&self.spare) + self.top.reserved() + reserved(&self.jobs) + parts
     }

@@ -17,12 +17,19 @@ const LEAVES_A_TASK: usize = 128;
 const LEAVES_A_FETCH: usize = 8;
 
 /// Refits a packed tree whose ids are positions in `boxes`. `bounds` is working memory.
-pub(crate) fn refit(workers: Workers, arena: &mut Arena<u32>, leaves: &[LeafPlan], boxes: &[Aabb], bounds: &mut Vec<Aabb>) {
+pub(crate) fn refit(
+    workers: Workers,
+    arena: &mut Arena<u32>,
+    leaves: &[LeafPlan],
+    boxes: &[Aabb],
+    bounds: &mut Vec<Aabb>,
+) {
     let Arena { nodes, branches, lines, ids } = arena;
     resize_with_room(bounds, leaves.len(), Aabb::NOWHERE);
     let mut coords: &mut [f32] = bytemuck::cast_slice_mut(lines);
     let tasks = leaves.chunks(LEAVES_A_TASK).zip(bounds.chunks_mut(LEAVES_A_TASK));
-    let tasks = tasks.map(|(leaves, bounds)| (leaves, bounds, take_front(&mut coords, 4 * slots(leaves).len())));
+    let tasks =
+        tasks.map(|(leaves, bounds)| (leaves, bounds, take_front(&mut coords, 4 * slots(leaves).len())));
     workers.run(tasks, |(leaves, bounds, coords)| {
         dispatch!(level(), simd => fill(simd, leaves, ids, boxes, coords, bounds));
     });
@@ -44,7 +51,14 @@ fn slots(leaves: &[LeafPlan]) -> core::ops::Range<usize> {
 }
 
 #[inline(always)]
-fn fill<S: Simd>(simd: S, leaves: &[LeafPlan], ids: &[u32], boxes: &[Aabb], mut coords: &mut [f32], bounds: &mut [Aabb]) {
+fn fill<S: Simd>(
+    simd: S,
+    leaves: &[LeafPlan],
+    ids: &[u32],
+    boxes: &[Aabb],
+    mut coords: &mut [f32],
+    bounds: &mut [Aabb],
+) {
     let mut rows = [Aabb::default(); LEAVES_A_FETCH * LEAF_CAPACITY];
     for (leaves, bounds) in leaves.chunks(LEAVES_A_FETCH).zip(bounds.chunks_mut(LEAVES_A_FETCH)) {
         for (row, &id) in rows.iter_mut().zip(&ids[slots(leaves)]) {

@@ -25,7 +25,8 @@ pub(super) fn bucket_count(levels: u32) -> usize {
 impl Digit {
     #[inline(always)]
     fn bucket(self, entry: &Entry, buckets: usize) -> usize {
-        (2 * entry.key.path(self.last_level) + usize::from(entry.key.stops_above(self.last_level))) & (buckets - 1)
+        (2 * entry.key.path(self.last_level) + usize::from(entry.key.stops_above(self.last_level)))
+            & (buckets - 1)
     }
 
     /// Sorts `entries`. `starts` comes zeroed, one longer than the buckets, and leaves with their bounds.
@@ -47,7 +48,9 @@ impl Digit {
         piece_starts.clear();
         piece_starts.resize(entries.len().div_ceil(ENTRIES_A_TASK) * width, 0);
         let pieces = entries.chunks(ENTRIES_A_TASK).zip(spare.chunks_mut(ENTRIES_A_TASK));
-        workers.run(pieces.zip(piece_starts.chunks_mut(width)), |((from, to), starts)| self.scatter(from, to, starts));
+        workers.run(pieces.zip(piece_starts.chunks_mut(width)), |((from, to), starts)| {
+            self.scatter(from, to, starts)
+        });
         for piece in piece_starts.chunks(width) {
             starts.iter_mut().zip(piece).for_each(|(total, start)| *total += start);
         }
@@ -57,7 +60,8 @@ impl Digit {
             let first = next;
             let within_task = |&start: &u32| start - starts[first] < ENTRIES_A_TASK as u32;
             next = (first + starts[first..].partition_point(within_task)).min(width - 1);
-            (first < next).then(|| (first..next, take_front(&mut rest, (starts[next] - starts[first]) as usize)))
+            (first < next)
+                .then(|| (first..next, take_front(&mut rest, (starts[next] - starts[first]) as usize)))
         });
         workers.run(runs, |(buckets, mut to)| {
             for bucket in buckets.filter(|&bucket| starts[bucket] < starts[bucket + 1]) {

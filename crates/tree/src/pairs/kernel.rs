@@ -25,30 +25,45 @@ pub(super) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) 
 }
 
 #[inline(always)]
-fn test_leaves<S: Simd>(simd: S, sweep: &Sweep<'_>, ranks: Range<usize>, rows: &mut Rows<'_, '_>) -> ControlFlow<()> {
+fn test_leaves<S: Simd>(
+    simd: S,
+    sweep: &Sweep<'_>,
+    ranks: Range<usize>,
+    rows: &mut Rows<'_, '_>,
+) -> ControlFlow<()> {
     let (others, within) = (sweep.searched(), sweep.others.is_none());
     let mut visitors = Shortlist::<VISITORS>::new();
-    sweep.run(simd, ranks, #[inline(always)] |leaf, bounds, mut near| {
-        let mut itself = within;
-        loop {
-            // Gathering first lets its stores land while the leaf is tested against itself.
-            let more = gather(simd, others, near.leaves.as_mut(), bounds, &mut visitors);
-            let own = leaf.sealed_halves(simd);
-            if core::mem::take(&mut itself) {
-                test_within(simd, &leaf, &own, rows)?;
+    sweep.run(
+        simd,
+        ranks,
+        #[inline(always)]
+        |leaf, bounds, mut near| {
+            let mut itself = within;
+            loop {
+                // Gathering first lets its stores land while the leaf is tested against itself.
+                let more = gather(simd, others, near.leaves.as_mut(), bounds, &mut visitors);
+                let own = leaf.sealed_halves(simd);
+                if core::mem::take(&mut itself) {
+                    test_within(simd, &leaf, &own, rows)?;
+                }
+                test_visitors(&visitors, leaf.first, &own, rows)?;
+                if !more {
+                    break;
+                }
             }
-            test_visitors(&visitors, leaf.first, &own, rows)?;
-            if !more {
-                break;
+            if near.leaves.is_none() {
+                for lane in leaf.lanes() {
+                    near.search(
+                        simd,
+                        &leaf.get(lane),
+                        #[inline(always)]
+                        |first, hits| rows.add(leaf.first + lane, first, hits),
+                    )?;
+                }
             }
-        }
-        if near.leaves.is_none() {
-            for lane in leaf.lanes() {
-                near.search(simd, &leaf.get(lane), #[inline(always)] |first, hits| rows.add(leaf.first + lane, first, hits))?;
-            }
-        }
-        ControlFlow::Continue(())
-    })
+            ControlFlow::Continue(())
+        },
+    )
 }
 
 /// Lists the boxes of `leaves` that overlap `bounds`, and says whether it stopped for lack of room.
@@ -74,7 +89,12 @@ fn gather<S: Simd>(
 
 /// Each lane collects a bit for every later lane of its leaf that overlaps it.
 #[inline(always)]
-fn test_within<S: Simd>(simd: S, leaf: &Leaf<'_>, [low, high]: &[Boxes<f32x16<S>>; 2], rows: &mut Rows<'_, '_>) -> ControlFlow<()> {
+fn test_within<S: Simd>(
+    simd: S,
+    leaf: &Leaf<'_>,
+    [low, high]: &[Boxes<f32x16<S>>; 2],
+    rows: &mut Rows<'_, '_>,
+) -> ControlFlow<()> {
     let (mut low_hits, mut high_hits) = (u32x16::splat(simd, 0), u32x16::splat(simd, 0));
     // A fixed count unrolls; lanes past the end are masked below.
     for lane in 1..WIDE + 1 {

@@ -98,7 +98,9 @@ pub(crate) struct Pass<'a, F> {
 }
 
 /// The pairs within one tree, lower id first.
-pub(crate) fn within<Id: Copy + Ord + Sync>(view: View<'_, Id>) -> Pass<'_, impl Fn(usize, usize) -> [Id; 2] + Copy + Sync> {
+pub(crate) fn within<Id: Copy + Ord + Sync>(
+    view: View<'_, Id>,
+) -> Pass<'_, impl Fn(usize, usize) -> [Id; 2] + Copy + Sync> {
     let pair = move |a: usize, b: usize| {
         let (a, b) = (view.ids[a], view.ids[b]);
         [a.min(b), a.max(b)]
@@ -135,7 +137,9 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
         }
 
         let parts = first_parts(parts, tasks.len());
-        workers.run(tasks.zip(&mut *parts), |(task, part)| _ = refill(part, |part| self.keep(task, &budget, part)));
+        workers.run(tasks.zip(&mut *parts), |(task, part)| {
+            _ = refill(part, |part| self.keep(task, &budget, part))
+        });
         budget.check().inspect_err(|_| found.clear())?;
         match parts.iter().find_map(|part| part.first()) {
             Some(&filler) => resize_with_room(found, parts.iter().map(Vec::len).sum(), filler),
@@ -157,7 +161,9 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
     ) -> ControlFlow<B> {
         let search = |task: Range<usize>, visit: &mut dyn FnMut(&[u32], &[u32]) -> ControlFlow<B>| {
             let mut outcome = ControlFlow::Continue(());
-            let _ = kernel::find(&self.sweep, task, &mut |a, b| visit(a, b).map_break(|stop| outcome = ControlFlow::Break(stop)));
+            let _ = kernel::find(&self.sweep, task, &mut |a, b| {
+                visit(a, b).map_break(|stop| outcome = ControlFlow::Break(stop))
+            });
             outcome
         };
         scratch.found.clear();
@@ -168,7 +174,8 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
             let parts = first_parts(&mut scratch.parts, if workers.is_serial() { 0 } else { round });
             let mut finished = [false; TASKS_AHEAD];
             workers.run(parts.iter_mut().zip(&mut finished).zip(&mut ahead), |((part, finished), task)| {
-                *finished = refill(part, |part| self.keep(task, &Budget::new(PAIRS_AHEAD), part)).is_continue();
+                *finished =
+                    refill(part, |part| self.keep(task, &Budget::new(PAIRS_AHEAD), part)).is_continue();
             });
             for (at, task) in tasks.by_ref().take(round).enumerate() {
                 if finished[at] {

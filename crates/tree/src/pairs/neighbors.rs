@@ -64,9 +64,12 @@ impl Neighbors<u32> {
             return Err(Error::InvalidMargin(margin));
         }
         let sweep = Sweep { tree: view.geometry, others: Some(view.geometry), margin };
-        self.lists.fill(workers, view.geometry.len(), sweep.tasks(), |ranks, writer| {
-            dispatch!(level(), simd => write_lists(simd, &sweep, view, ranks, writer))
-        })
+        self.lists.fill(
+            workers,
+            view.geometry.len(),
+            sweep.tasks(),
+            |ranks, writer| dispatch!(level(), simd => write_lists(simd, &sweep, view, ranks, writer)),
+        )
     }
 }
 
@@ -84,32 +87,50 @@ fn write_lists<S: Simd>(
     let mut nearby = Shortlist::<NEARBY>::new();
     // The arena is kept longer than the lists in it, so that whole vectors can be stored.
     let mut end = 0;
-    sweep.run(simd, ranks, #[inline(always)] |leaf, reach, near| {
-        let packed = pack(simd, view, near.leaves.clone(), reach, &mut nearby);
-        for (lane, &own) in view.leaf_ids(leaf.first)[..leaf.len].iter().enumerate() {
-            let reach = sweep.reach(leaf.get(lane));
-            if packed {
-                if writer.items.len() < end + NEARBY {
-                    writer.items.resize(end + 2 * NEARBY, 0);
+    sweep.run(
+        simd,
+        ranks,
+        #[inline(always)]
+        |leaf, reach, near| {
+            let packed = pack(simd, view, near.leaves.clone(), reach, &mut nearby);
+            for (lane, &own) in view.leaf_ids(leaf.first)[..leaf.len].iter().enumerate() {
+                let reach = sweep.reach(leaf.get(lane));
+                if packed {
+                    if writer.items.len() < end + NEARBY {
+                        writer.items.resize(end + 2 * NEARBY, 0);
+                    }
+                    end += pick(simd, &nearby, &reach, own, &mut writer.items[end..][..NEARBY]);
+                } else {
+                    writer.items.truncate(end);
+                    near.search(
+                        simd,
+                        &reach,
+                        #[inline(always)]
+                        |first, lanes: LaneMask| {
+                            writer
+                                .items
+                                .extend(lanes.map(|lane| view.ids[first + lane]).filter(|&id| id != own));
+                            ControlFlow::Continue(())
+                        },
+                    )?;
+                    end = writer.items.len();
                 }
-                end += pick(simd, &nearby, &reach, own, &mut writer.items[end..][..NEARBY]);
-            } else {
-                writer.items.truncate(end);
-                near.search(simd, &reach, #[inline(always)] |first, lanes: LaneMask| {
-                    writer.items.extend(lanes.map(|lane| view.ids[first + lane]).filter(|&id| id != own));
-                    ControlFlow::Continue(())
-                })?;
-                end = writer.items.len();
+                writer.finish(own as usize, end)?;
             }
-            writer.finish(own as usize, end)?;
-        }
-        ControlFlow::Continue(())
-    })
+            ControlFlow::Continue(())
+        },
+    )
 }
 
 /// Lists the boxes of `leaves` that overlap `reach`, and says whether they fit.
 #[inline(always)]
-fn pack<S: Simd>(simd: S, view: View<'_, u32>, leaves: Option<NearLeaves<'_>>, reach: &Aabb, nearby: &mut Shortlist<NEARBY>) -> bool {
+fn pack<S: Simd>(
+    simd: S,
+    view: View<'_, u32>,
+    leaves: Option<NearLeaves<'_>>,
+    reach: &Aabb,
+    nearby: &mut Shortlist<NEARBY>,
+) -> bool {
     let Some(leaves) = leaves else { return false };
     nearby.len = 0;
     for link in leaves {
@@ -127,7 +148,8 @@ fn pack<S: Simd>(simd: S, view: View<'_, u32>, leaves: Option<NearLeaves<'_>>, r
 #[inline(always)]
 fn pick<S: Simd>(simd: S, nearby: &Shortlist<NEARBY>, reach: &Aabb, own: u32, out: &mut [u32]) -> usize {
     let mut len = 0;
-    for (vector, ids) in nearby.tags.as_chunks::<WIDE>().0.iter().take(nearby.len.div_ceil(WIDE)).enumerate() {
+    for (vector, ids) in nearby.tags.as_chunks::<WIDE>().0.iter().take(nearby.len.div_ceil(WIDE)).enumerate()
+    {
         let others = u32x16::load_array_ref(simd, ids).simd_ne(own);
         let hits = LaneMask::of(nearby.vector(simd, vector).overlapping(reach) & others);
         append_lanes(simd, &mut out[len..], ids, hits);

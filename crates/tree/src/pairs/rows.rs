@@ -52,7 +52,12 @@ impl<'a, 'b> Rows<'a, 'b> {
 
     /// Adds a row for each box of a leaf against that leaf.
     #[inline(always)]
-    pub fn add_leaf<S: Simd>(&mut self, simd: S, leaf: &Leaf<'_>, [low, high]: [u32x16<S>; 2]) -> ControlFlow<()> {
+    pub fn add_leaf<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: &Leaf<'_>,
+        [low, high]: [u32x16<S>; 2],
+    ) -> ControlFlow<()> {
         let at = self.claim(leaf.len, LEAF_CAPACITY)?;
         self.slots[at..][..LEAF_CAPACITY].copy_from_slice(&leaf.slots(simd));
         self.leaves[at..][..LEAF_CAPACITY].fill(leaf.first as u32);
@@ -63,7 +68,12 @@ impl<'a, 'b> Rows<'a, 'b> {
 
     /// Adds a row against one leaf for the first `count` of `slots`, and gives their hits to fill in.
     #[inline(always)]
-    pub fn add_visitors<const N: usize>(&mut self, slots: &[u32; N], count: usize, leaf: usize) -> ControlFlow<(), &mut [u32]> {
+    pub fn add_visitors<const N: usize>(
+        &mut self,
+        slots: &[u32; N],
+        count: usize,
+        leaf: usize,
+    ) -> ControlFlow<(), &mut [u32]> {
         let at = self.claim(count, N)?;
         self.slots[at..][..N].copy_from_slice(slots);
         self.leaves[at..][..N].fill(leaf as u32);
@@ -89,7 +99,8 @@ impl<'a, 'b> Rows<'a, 'b> {
             let slots = S::u32s::from_slice(simd, &self.slots[at..][..width]);
             let leaves = S::u32s::from_slice(simd, &self.leaves[at..][..width]);
             let hits = S::u32s::from_slice(simd, &self.hits[at..][..width]);
-            let live = hits.simd_ne(0) & LaneMask::below((len - at).min(width)).to_vector::<S, S::mask32s>(simd);
+            let live =
+                hits.simd_ne(0) & LaneMask::below((len - at).min(width)).to_vector::<S, S::mask32s>(simd);
             let rest = hits & (hits - 1);
             // A power of two, as a float, has its logarithm in the exponent.
             let lowest: S::f32s = (hits ^ rest).bitcast::<S::i32s>().to_float();

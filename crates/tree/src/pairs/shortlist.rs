@@ -57,7 +57,13 @@ impl<const N: usize> Shortlist<N> {
 
     /// Adds some lanes of a leaf. It needs room for a full one.
     #[inline(always)]
-    pub fn add_boxes<S: Simd>(&mut self, simd: S, leaf: &Leaf<'_>, tags: &[u32; LEAF_CAPACITY], chosen: LaneMask) {
+    pub fn add_boxes<S: Simd>(
+        &mut self,
+        simd: S,
+        leaf: &Leaf<'_>,
+        tags: &[u32; LEAF_CAPACITY],
+        chosen: LaneMask,
+    ) {
         let len = self.len.min(N - LEAF_CAPACITY);
         for row in 0..4 {
             append_lanes(simd, &mut self.rows[row][len..], leaf.rows[row], chosen);

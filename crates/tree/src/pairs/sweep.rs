@@ -136,7 +136,11 @@ impl<'a> Sweep<'a> {
                         // Large leaves hang higher and so come earlier. Few of their boxes reach a small one.
                         let skipped = if self.others.is_some() { 0 } else { at }..own;
                         let leaves = if listed { Some(twig.near(simd, skipped, &reach)) } else { None };
-                        visit(tree.leaf(Link(twig.leaves.tags[at])), &reach, Near { leaves, tree: others, tops })?;
+                        visit(
+                            tree.leaf(Link(twig.leaves.tags[at])),
+                            &reach,
+                            Near { leaves, tree: others, tops },
+                        )?;
                     }
                     rank += count;
                     continue;
@@ -197,7 +201,8 @@ impl Twig {
             if tail > LISTED || !self.leaves.has_room_for(4) {
                 return false;
             }
-            let (boxes, links) = (tree.nodes[lanes.node()].boxes(simd), tree.branches[lanes.node()].link_lanes(simd));
+            let (boxes, links) =
+                (tree.nodes[lanes.node()].boxes(simd), tree.branches[lanes.node()].link_lanes(simd));
             let hit = boxes.overlapping(reach) & lanes.mask().to_vector::<S, mask32x4<S>>(simd);
             let is_leaf = links.simd_ge(Link::FIRST_LEAF);
             tail = append(&mut self.queue, tail, links << 4 | Lanes::ALL, hit & !is_leaf);
@@ -231,15 +236,22 @@ impl Near<'_, '_> {
         for lanes in self.tops {
             for lane in LaneMask::of(tree.nodes[lanes.node()].boxes(simd).overlapping(reach)) & lanes.mask() {
                 let top = tree.branches[lanes.node()].links[lane % 4];
-                frontier.search(simd, tree, top, reach, #[inline(always)] |found| match found {
-                    Found::Leaf(leaf, lanes) => report(leaf.first, lanes),
-                    Found::Subtree(node) => tree.descend(node, |link, _| {
-                        if link.is_leaf() {
-                            report(tree.spacing.first_slot(link), LaneMask::below(link.len()))?;
-                        }
-                        ControlFlow::Continue(true)
-                    }),
-                })?;
+                frontier.search(
+                    simd,
+                    tree,
+                    top,
+                    reach,
+                    #[inline(always)]
+                    |found| match found {
+                        Found::Leaf(leaf, lanes) => report(leaf.first, lanes),
+                        Found::Subtree(node) => tree.descend(node, |link, _| {
+                            if link.is_leaf() {
+                                report(tree.spacing.first_slot(link), LaneMask::below(link.len()))?;
+                            }
+                            ControlFlow::Continue(true)
+                        }),
+                    },
+                )?;
             }
         }
         ControlFlow::Continue(())

@@ -7,7 +7,12 @@ use quadrille::Aabb;
 use quadrille_scenes::{Rng, Scene};
 
 pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
+    ProptestConfig {
+        cases,
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..ProptestConfig::default()
+    }
 }
 
 pub fn rect(min_x: f32, min_y: f32, max_x: f32, max_y: f32) -> Aabb {
@@ -87,7 +92,10 @@ impl Maker {
             4 => ([u.powi(9) * 100.0, v.powi(9) * 100.0], [u.powi(9) * w, v.powi(9) * h]),
             5 => ([u * 100.0, v * 100.0], if w < 0.5 { [h * 60.0, 0.0] } else { [0.0, h * 60.0] }),
             6 => return point(self.any_float(), self.any_float()),
-            _ => return point(self.any_float(), self.any_float()).union(&point(self.any_float(), self.any_float())),
+            _ => {
+                return point(self.any_float(), self.any_float())
+                    .union(&point(self.any_float(), self.any_float()));
+            }
         };
         let position = [0, 1].map(|axis| (position[axis] + self.offset[axis]) * self.scale);
         Aabb::from_position_size(position, size.map(|side| side * self.scale))
