@@ -62,15 +62,19 @@ impl<T> Pool<T> {
     /// # Panics
     /// If that takes more than [`MAX_SLOTS`](Self::MAX_SLOTS).
     pub fn reserve(&mut self, additional: usize) {
-        let taken = self.len() + self.ledger.retired as usize;
+        self.settle();
+        let taken = self.len() + self.ledger.reserved as usize + self.ledger.retired as usize;
         assert!(additional <= MAX_SLOTS - taken, "a pool has at most {MAX_SLOTS} slots");
         self.slots.reserve((taken + additional).saturating_sub(self.slots.len()));
     }
 
-    /// Gives back spare capacity and the free slots after the last object. No object moves to another
-    /// index, and stale handles stay stale. The remaining free slots are reused from the lowest index up.
+    /// Gives back spare capacity and the free slots after the last object or reservation. No object moves to
+    /// another index, and stale handles stay stale. The remaining free slots are reused from the lowest
+    /// index up.
     pub fn shrink_to_fit(&mut self) {
-        while let Some(&Slot::Vacant { generation, .. }) = self.slots.last()
+        self.settle();
+        while let Some(slot @ &Slot::Vacant { generation, .. }) = self.slots.last()
+            && slot.reservation(self.slots.len() - 1).is_none()
             && generation.get() <= MAX_INHERITED_GENERATION
         {
             self.ledger.fresh_generation = self.ledger.fresh_generation.max(generation);

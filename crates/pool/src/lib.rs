@@ -22,7 +22,7 @@
 //!
 //! | feature | adds |
 //! |---|---|
-//! | `alloc` | `Pool` |
+//! | `alloc` | `Pool` and `Spares` |
 //! | `std` (default) | `alloc` |
 //! | `parallel` (default) | `std`, and rayon's `par_iter` and `par_iter_mut` |
 
@@ -31,7 +31,10 @@
 
 #[cfg(feature = "alloc")]
 extern crate alloc;
+#[cfg(all(test, loom))]
+extern crate std;
 
+mod cursor;
 mod handle;
 #[cfg(feature = "alloc")]
 mod heap;
@@ -40,8 +43,11 @@ mod iter;
 #[cfg(feature = "parallel")]
 mod parallel;
 mod pool;
+mod reserve;
 mod slot;
-#[cfg(all(test, feature = "alloc"))]
+#[cfg(all(feature = "alloc", target_has_atomic = "32"))]
+mod spares;
+#[cfg(all(test, not(loom), feature = "alloc"))]
 mod tests;
 mod validate;
 
@@ -51,4 +57,6 @@ pub use heap::Pool;
 pub use inline::StaticPool;
 pub use iter::{ChunkMut, IntoIter, Iter, IterMut};
 pub use pool::{GenericPool, Storage};
+#[cfg(all(feature = "alloc", target_has_atomic = "32"))]
+pub use spares::Spares;
 pub use validate::Corruption;

@@ -7,6 +7,7 @@ use core::num::NonZeroU32;
 use core::ops::{Index, IndexMut};
 
 use crate::Handle;
+use crate::cursor::Cursor;
 use crate::slot::{END, FIRST, Open, RETIRED, Slot};
 
 /// Where a pool keeps its slots: a `Vec` or an array. Name it as a bound to write code for both pools.
@@ -31,15 +32,19 @@ pub trait Storage<T>: AsRef<[Slot<T>]> + AsMut<[Slot<T>]> + IntoIterator<Item = 
 pub struct GenericPool<T, S> {
     pub(crate) slots: S,
     pub(crate) ledger: Ledger,
+    /// The slot reserved last, until `settle` has marked it and those before it.
+    pub(crate) cursor: Cursor,
     values: PhantomData<T>,
 }
 
-/// All that a pool knows besides its slots.
+/// All that a pool knows besides its slots and its cursor.
 #[derive(Clone, Copy)]
 pub(crate) struct Ledger {
     /// The head of the free list.
     pub free: u32,
     pub used: u32,
+    /// Slots that are marked as reserved.
+    pub reserved: u32,
     pub retired: u32,
     /// Where new slots start: above every generation issued from slots that were shrunk away.
     pub fresh_generation: NonZeroU32,
@@ -48,8 +53,8 @@ pub(crate) struct Ledger {
 impl<T, S> GenericPool<T, S> {
     /// A pool of vacant slots, already linked from `free`.
     pub(crate) const fn from_vacant(slots: S, free: u32) -> Self {
-        let ledger = Ledger { free, used: 0, retired: 0, fresh_generation: FIRST };
-        Self { slots, ledger, values: PhantomData }
+        let ledger = Ledger { free, used: 0, reserved: 0, retired: 0, fresh_generation: FIRST };
+        Self { slots, ledger, cursor: Cursor::new(), values: PhantomData }
     }
 }
 
@@ -64,9 +69,9 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         self.ledger.used == 0
     }
 
-    /// Whether the pool is at its limit, so that an insertion would be refused.
+    /// Whether the pool is at its limit, so that an insertion or a reservation would be refused.
     pub fn is_full(&self) -> bool {
-        self.ledger.free == END && !self.slots.can_grow()
+        self.index_after(self.cursor.last()).is_none()
     }
 
     /// The number of slots that fit without allocating.
@@ -74,7 +79,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         self.slots.capacity()
     }
 
-    /// The number of slots: used, free and retired. The index of every object is below it.
+    /// The number of slots: used, free, reserved and retired. The index of every object is below it.
     pub fn slot_count(&self) -> usize {
         self.slots.as_ref().len()
     }
@@ -102,7 +107,8 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     /// Adds an object, or hands it back if the pool [is full](Self::is_full).
     #[inline]
     pub fn try_insert(&mut self, value: T) -> Result<Handle, T> {
-        if self.is_full() { Err(value) } else { Ok(self.insert(value)) }
+        self.settle();
+        if self.index_after(END).is_none() { Err(value) } else { Ok(self.insert(value)) }
     }
 
     /// Adds an object that is made from its own handle. If `make` panics, the pool is as it was, and the
@@ -113,6 +119,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     #[inline]
     #[track_caller]
     pub fn insert_with(&mut self, make: impl FnOnce(Handle) -> T) -> Handle {
+        self.settle();
         let index = self.ledger.free;
         let handle = if let Some(slot) = self.slots.as_mut().get_mut(index as usize) {
             let Slot::Vacant { generation, next } = *slot else {
@@ -138,6 +145,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     /// Takes an object out, or gives `None` if the handle is stale.
     #[inline]
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
+        self.settle();
         let slot = self.slots.as_mut().get_mut(handle.index as usize)?;
         slot.reach(handle)?;
         let old = if handle.generation.get() < RETIRED.get() - 1 {
@@ -205,18 +213,22 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         }
     }
 
-    /// Removes every object. The slots stay, and are reused from the lowest index up.
+    /// Removes every object and cancels every reservation. The slots stay, and are reused from the lowest
+    /// index up.
     pub fn clear(&mut self) {
         self.retain(|_, _| false);
-        self.relink();
+        if self.cancel_reservations() == 0 {
+            self.relink();
+        }
     }
 
-    /// Derives the counts and a free list in index order from the slots alone.
+    /// Derives the counts and a free list in index order from the slots alone. The pool must be settled.
     pub(crate) fn relink(&mut self) {
-        let mut ledger = Ledger { free: END, used: 0, retired: 0, ..self.ledger };
+        let mut ledger = Ledger { free: END, used: 0, reserved: 0, retired: 0, ..self.ledger };
         for (index, slot) in self.slots.as_mut().iter_mut().enumerate().rev() {
             match slot {
                 Slot::Used { .. } => ledger.used += 1,
+                _ if slot.reservation(index).is_some() => ledger.reserved += 1,
                 Slot::Vacant { generation: RETIRED, .. } => ledger.retire(),
                 Slot::Vacant { next, .. } => *next = mem::replace(&mut ledger.free, index as u32),
             }
@@ -232,10 +244,16 @@ impl Ledger {
     }
 }
 
-/// A clone answers to the same handles as its source, and will issue the same ones.
+/// A clone answers to the same handles as its source, has the same reservations, and will issue the same
+/// handles.
 impl<T, S: Storage<T> + Clone> Clone for GenericPool<T, S> {
     fn clone(&self) -> Self {
-        Self { slots: self.slots.clone(), ledger: self.ledger, values: PhantomData }
+        Self {
+            slots: self.slots.clone(),
+            ledger: self.ledger,
+            cursor: self.cursor.clone(),
+            values: PhantomData,
+        }
     }
 
     /// Allocates no slots if the capacity is at least the source's `slot_count`.
@@ -249,10 +267,12 @@ impl<T, S: Storage<T> + Clone> Clone for GenericPool<T, S> {
             }
         }
 
+        self.cursor.set(END);
         let repair = Repair(self);
         repair.0.slots.clone_from(&source.slots);
         mem::forget(repair);
         self.ledger = source.ledger;
+        self.cursor.set(source.cursor.last());
     }
 }
 

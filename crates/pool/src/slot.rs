@@ -26,8 +26,20 @@ pub enum Slot<T> {
     Vacant {
         /// That of the next occupant.
         generation: NonZeroU32,
+        /// The next free slot. A reserved slot is on no list, and has its own index here.
         next: u32,
     },
+}
+
+impl<T> Slot<T> {
+    /// The generation that this slot is reserved for, given that it is slot `index`.
+    #[inline]
+    pub(crate) fn reservation(&self, index: usize) -> Option<NonZeroU32> {
+        match *self {
+            Self::Vacant { generation, next } if next as usize == index => Some(generation),
+            _ => None,
+        }
+    }
 }
 
 impl<T: Clone> Clone for Slot<T> {
