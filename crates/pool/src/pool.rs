@@ -32,7 +32,7 @@ pub trait Storage<T>: AsRef<[Slot<T>]> + AsMut<[Slot<T>]> + IntoIterator<Item = 
 pub struct GenericPool<T, S> {
     pub(crate) slots: S,
     pub(crate) ledger: Ledger,
-    /// The slot reserved last, until `settle` has marked it and those before it.
+    /// The slot reserved last, until `unlink_reserved` has dealt with it and those before it.
     pub(crate) cursor: Cursor,
     values: PhantomData<T>,
 }
@@ -45,6 +45,8 @@ pub(crate) struct Ledger {
     pub used: u32,
     /// Slots that are marked as reserved.
     pub reserved: u32,
+    /// Reserved slots that are yet to be made, after the last one.
+    pub promised: u32,
     pub retired: u32,
     /// Where new slots start: above every generation issued from slots that were shrunk away.
     pub fresh_generation: NonZeroU32,
@@ -53,7 +55,7 @@ pub(crate) struct Ledger {
 impl<T, S> GenericPool<T, S> {
     /// A pool of vacant slots, already linked from `free`.
     pub(crate) const fn from_vacant(slots: S, free: u32) -> Self {
-        let ledger = Ledger { free, used: 0, reserved: 0, retired: 0, fresh_generation: FIRST };
+        let ledger = Ledger { free, used: 0, reserved: 0, promised: 0, retired: 0, fresh_generation: FIRST };
         Self { slots, ledger, cursor: Cursor::new(), values: PhantomData }
     }
 }
@@ -145,7 +147,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     /// Takes an object out, or gives `None` if the handle is stale.
     #[inline]
     pub fn remove(&mut self, handle: Handle) -> Option<T> {
-        self.settle();
+        self.unlink_reserved();
         let slot = self.slots.as_mut().get_mut(handle.index as usize)?;
         slot.reach(handle)?;
         let old = if handle.generation.get() < RETIRED.get() - 1 {
@@ -268,6 +270,7 @@ impl<T, S: Storage<T> + Clone> Clone for GenericPool<T, S> {
         }
 
         self.cursor.set(END);
+        self.ledger.promised = 0;
         let repair = Repair(self);
         repair.0.slots.clone_from(&source.slots);
         mem::forget(repair);

@@ -1,9 +1,12 @@
 //! Reserving handles through a shared reference, and filling their slots later.
 //!
 //! A reservation only moves the pool's cursor: down the free list, then on through slots that do not exist yet.
-//! Whatever next changes the free list first settles: it takes the slots that the cursor has passed off the list,
-//! and marks each by linking it to itself.
+//! Whatever next changes the free list first takes the slots that the cursor has passed off it, and marks each by
+//! linking it to itself. Whatever next adds a slot first makes those that were promised.
 
+use core::mem;
+
+use crate::pool::Ledger;
 use crate::slot::{END, Slot};
 use crate::{GenericPool, Handle, Storage};
 
@@ -81,39 +84,60 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     #[inline]
     pub(crate) fn index_after(&self, last: u32) -> Option<u32> {
         let slots = self.slots.as_ref();
+        let first_fresh = slots.len() as u32 + self.ledger.promised;
         let (link, fresh) = match slots.get(last as usize) {
-            Some(&Slot::Vacant { next, .. }) => (next, slots.len() as u32),
+            Some(&Slot::Vacant { next, .. }) => (next, first_fresh),
             Some(Slot::Used { .. }) => unreachable!("a used slot is on the free list"),
-            None if last == END => (self.ledger.free, slots.len() as u32),
+            None if last == END => (self.ledger.free, first_fresh),
             None => (END, last + 1),
         };
         if link != END { Some(link) } else { (self.slots.can_grow() && fresh != END).then_some(fresh) }
     }
 
-    /// Must come before any change to the free list or the number of slots.
+    /// Records every reservation in its slot. It must come before any change to the number of slots.
     #[inline]
     pub(crate) fn settle(&mut self) {
-        if self.cursor.get() != END {
-            self.mark_reserved();
+        if self.cursor.get() != END || self.ledger.promised > 0 {
+            self.settle_now();
         }
     }
 
     #[cold]
-    fn mark_reserved(&mut self) {
-        let last = self.cursor.get();
-        // Each turn leaves a valid pool, in case growing panics.
-        while self.cursor.get() != END {
-            let mut index = self.ledger.free;
-            if let Some(Slot::Vacant { next, .. }) = self.slots.as_mut().get_mut(index as usize) {
-                self.ledger.free = core::mem::replace(next, index);
-            } else {
-                index = self.slot_count() as u32;
-                self.slots.push(Slot::Vacant { generation: self.ledger.fresh_generation, next: index });
-            }
+    #[inline(never)]
+    fn settle_now(&mut self) {
+        self.unlink_reserved();
+        while self.ledger.promised > 0 {
+            let next = self.slot_count() as u32;
+            self.slots.push(Slot::Vacant { generation: self.ledger.fresh_generation, next });
+            self.ledger.promised -= 1;
             self.ledger.reserved += 1;
+        }
+    }
+
+    /// The part of `settle` that never allocates. It must come before any change to the free list.
+    #[inline]
+    pub(crate) fn unlink_reserved(&mut self) {
+        let last = self.cursor.get();
+        if last != END {
+            self.ledger = self.ledger.unlink_through(last, self.slots.as_mut());
+            self.cursor.set(END);
+        }
+    }
+}
+
+impl Ledger {
+    /// Marks the free slots up to `last`, and counts the rest as promised. It is not given the pool, so that a loop
+    /// of removals can keep the pool's fields in registers.
+    #[cold]
+    fn unlink_through<T>(mut self, last: u32, slots: &mut [Slot<T>]) -> Self {
+        while let Some(Slot::Vacant { next, .. }) = slots.get_mut(self.free as usize) {
+            let index = self.free;
+            self.free = mem::replace(next, index);
+            self.reserved += 1;
             if index == last {
-                self.cursor.set(END);
+                return self;
             }
         }
+        Self { promised: last + 1 - slots.len() as u32, ..self }
     }
 }
