@@ -4,6 +4,8 @@
 //! Inserting, removing and looking up take constant time. An object is named by a [`Handle`], which
 //! reaches nothing once the object is gone, however often its slot is reused.
 //!
+//! Threads can [reserve handles](GenericPool::reserve_handle) without a lock, to be filled later.
+//!
 //! `Pool` grows on the heap and [`StaticPool`] lies in a fixed array. Both are a [`GenericPool`], whose
 //! page lists their methods.
 //!
@@ -39,6 +41,8 @@ mod handle;
 #[cfg(feature = "alloc")]
 mod heap;
 mod inline;
+#[cfg(all(test, loom, feature = "alloc"))]
+mod interleavings;
 mod iter;
 #[cfg(feature = "parallel")]
 mod parallel;

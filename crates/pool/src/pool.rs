@@ -100,14 +100,14 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     ///
     /// # Panics
     /// If the pool [is full](Self::is_full).
-    #[inline]
+    #[inline(always)]
     #[track_caller]
     pub fn insert(&mut self, value: T) -> Handle {
         self.insert_with(|_| value)
     }
 
     /// Adds an object, or hands it back if the pool [is full](Self::is_full).
-    #[inline]
+    #[inline(always)]
     pub fn try_insert(&mut self, value: T) -> Result<Handle, T> {
         self.settle();
         if self.index_after(END).is_none() { Err(value) } else { Ok(self.insert(value)) }
@@ -118,7 +118,8 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     ///
     /// # Panics
     /// If the pool [is full](Self::is_full).
-    #[inline]
+    // Left to itself, the compiler makes this a call for larger objects, at twice the time.
+    #[inline(always)]
     #[track_caller]
     pub fn insert_with(&mut self, make: impl FnOnce(Handle) -> T) -> Handle {
         self.settle();

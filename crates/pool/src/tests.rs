@@ -34,6 +34,23 @@ fn a_slot_whose_generations_run_out_is_retired() {
 }
 
 #[test]
+fn cancelling_the_last_generation_retires_the_slot() {
+    let mut pool = StaticPool::<u32, 1>::new();
+    wear_first_slot(&mut pool, 1);
+    let handle = pool.reserve_handle().unwrap();
+    assert_eq!((pool.cancel_reservations(), pool.ledger.retired), (1, 1));
+    assert_eq!((pool.fill(handle, 7), pool.reserve_handle(), pool.validate()), (Err(7), None, Ok(())));
+}
+
+#[test]
+fn reservations_stop_at_the_most_slots() {
+    let mut pool = Pool::<u32>::new();
+    pool.cursor.set(END - 2);
+    assert_eq!(pool.reserve_handle().map(Handle::index), Some(END - 1));
+    assert_eq!((pool.reserve_handle(), pool.is_full()), (None, true));
+}
+
+#[test]
 fn a_static_pool_of_retired_slots_is_full() {
     let mut pool = StaticPool::<u32, 1>::new();
     wear_first_slot(&mut pool, 0);
@@ -56,7 +73,9 @@ fn a_shrink_keeps_worn_slots_so_that_new_ones_start_young() {
 
 #[test]
 fn validation_finds_each_kind_of_damage() {
-    let damages: [fn(&mut StaticPool<u32, 3>); 6] = [
+    let damages: [fn(&mut StaticPool<u32, 3>); 8] = [
+        |pool| pool.ledger.reserved += 1,
+        |pool| pool.cursor.set(0),
         |pool| pool.ledger.used += 1,
         |pool| pool.ledger.retired += 1,
         |pool| pool.ledger.free = 0,

@@ -2,7 +2,7 @@
 
 #![cfg(feature = "alloc")]
 
-use quadrille_pool::{GenericPool, Handle, Pool, StaticPool, Storage};
+use quadrille_pool::{GenericPool, Handle, Pool, Spares, StaticPool, Storage};
 
 /// Runs a generic function on an empty pool of each kind.
 macro_rules! on_both {
@@ -138,6 +138,48 @@ fn an_object_can_hold_its_own_handle() {
         assert_eq!(format!("{pool:?}"), format!("{{{handle:?}: {handle:?}}}"));
     }
     on_both!(case);
+}
+
+#[test]
+fn a_reservation_that_was_never_filled_reaches_no_later_object() {
+    let mut pool = Pool::new();
+    let lost = pool.reserve_handle().unwrap();
+    assert_eq!(pool.cancel_reservations(), 1);
+    pool.shrink_to_fit();
+    let later = pool.insert('b');
+    assert_eq!((later.index(), pool.contains(lost), pool.fill(lost, 'a')), (lost.index(), false, Err('a')));
+}
+
+#[test]
+fn spawning_from_spares_neither_creeps_nor_allocates() {
+    let (mut pool, mut spares) = (Pool::new(), Spares::new());
+    let mut frame = |spawns: u32| {
+        pool.restock(&mut spares, 10);
+        pool.retain(|_, _| false);
+        (0..spawns).for_each(|number| pool.fill(spares.take().unwrap(), number).unwrap());
+        assert!(pool.slot_count() <= 20);
+    };
+    (0..2).for_each(|_| frame(10));
+    assert_eq!(allocations(|| (0..100).for_each(|number| frame(number % 11))), 0);
+}
+
+#[test]
+#[cfg(feature = "parallel")]
+fn objects_spawned_in_a_parallel_pass_can_refer_to_each_other() {
+    use rayon::prelude::*;
+
+    let (mut pool, mut spares) = (Pool::from_iter([Handle::DANGLING; 3000]), Spares::new());
+    pool.retain(|handle, _| handle.index() % 3 != 0);
+    let twins: Vec<[Handle; 2]> =
+        pool.par_iter().map(|_| [(); 2].map(|()| pool.reserve_handle().unwrap())).collect();
+    pool.restock(&mut spares, 2000);
+    pool.par_iter_mut().for_each(|(_, partner)| *partner = spares.take().unwrap());
+    let children: Vec<(Handle, Handle)> = pool.iter().map(|(parent, &child)| (child, parent)).collect();
+    for (handle, partner) in twins.into_iter().flat_map(|[a, b]| [(a, b), (b, a)]).chain(children) {
+        pool.fill(handle, partner).unwrap();
+    }
+    assert!(pool.iter().all(|(handle, &partner)| pool[partner] == handle));
+    assert_eq!((pool.len(), pool.slot_count(), spares.take(), pool.validate()), (8000, 8000, None, Ok(())));
 }
 
 #[test]

@@ -52,6 +52,7 @@ fn panic_everywhere<S: Storage<Bomb> + Clone>(empty: GenericPool<Bomb, S>) {
         let mut pool = empty.clone();
         pool.extend((0..count).map(|_| Bomb::new()));
         pool.retain(|handle, _| handle.index() % stride != 0);
+        (0..4).for_each(|_| _ = pool.reserve_handle());
         pool
     };
     let (shorter, longer) = (with_holes(5, 2), with_holes(14, 4));
@@ -95,5 +96,5 @@ fn a_pool_survives_panics() {
 
 #[test]
 fn a_static_pool_survives_panics() {
-    panic_everywhere(StaticPool::<Bomb, 16>::new());
+    panic_everywhere(StaticPool::<Bomb, 20>::new());
 }
