@@ -200,12 +200,32 @@ fn passes<P: Contender<Object<W>>, const W: usize>(count: usize, work: Work) -> 
     move || churned.get_or_insert_with(|| Churned::new(count)).time(work)
 }
 
+/// Reserves every handle and then fills them all: the work of `pool/insert`, done in two steps.
+fn reserve_and_fill(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("pool/reserve_and_fill/24b");
+    for count in [1_000, 100_000] {
+        let mut churned = Churned::<Pool<_>, 6>::new(count);
+        let mut pass = || {
+            churned.remove();
+            let Churned { pool, keys } = &mut churned;
+            timed(|| {
+                keys.fill_with(|| pool.reserve_handle().unwrap());
+                (0..).zip(&*keys).for_each(|(number, &key)| pool.fill(key, [number; 6]).unwrap());
+            })
+        };
+        group.throughput(Throughput::Elements(count as u64));
+        group.bench_function(BenchmarkId::new("quadrille", count), |bencher| {
+            bencher.iter_custom(|passes| (0..passes).map(|_| pass()).sum());
+        });
+    }
+}
+
 criterion_group! {
     name = benches;
     config = Criterion::default()
         .sample_size(20)
         .warm_up_time(Duration::from_millis(300))
         .measurement_time(Duration::from_secs(1));
-    targets = race::<1>, race::<6>
+    targets = race::<1>, race::<6>, reserve_and_fill
 }
 criterion_main!(benches);
