@@ -106,13 +106,13 @@ impl Aabb {
     #[inline]
     #[must_use]
     pub fn union(&self, other: &Self) -> Self {
-        Self::new(lesser(self.min, other.min), greater(self.max, other.max))
+        Self::new(each(self.min, other.min, lesser), each(self.max, other.max, greater))
     }
 
     /// The part of this box that lies in `other`; not ordered if there is none.
     #[inline]
     pub(crate) fn intersection(&self, other: &Self) -> Self {
-        Self::new(greater(self.min, other.min), lesser(self.max, other.max))
+        Self::new(each(self.min, other.min, greater), each(self.max, other.max, lesser))
     }
 
     /// This box with each edge moved outward by `margin`.
@@ -135,29 +135,20 @@ impl Aabb {
     }
 }
 
-impl From<[f32; 4]> for Aabb {
-    #[inline]
-    fn from(row: [f32; 4]) -> Self {
-        bytemuck::cast(row)
-    }
-}
-
-impl From<Aabb> for [f32; 4] {
-    #[inline]
-    fn from(aabb: Aabb) -> Self {
-        bytemuck::cast(aabb)
-    }
-}
-
 // These two compile to one instruction, and keep a NaN in `a`; `f32::min` does neither.
-#[inline]
-fn lesser(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [0, 1].map(|axis| if b[axis] < a[axis] { b[axis] } else { a[axis] })
+#[inline(always)]
+pub(crate) fn lesser<T: PartialOrd>(a: T, b: T) -> T {
+    if b < a { b } else { a }
 }
 
-#[inline]
-fn greater(a: [f32; 2], b: [f32; 2]) -> [f32; 2] {
-    [0, 1].map(|axis| if b[axis] > a[axis] { b[axis] } else { a[axis] })
+#[inline(always)]
+pub(crate) fn greater<T: PartialOrd>(a: T, b: T) -> T {
+    if b > a { b } else { a }
+}
+
+#[inline(always)]
+fn each(a: [f32; 2], b: [f32; 2], pick: impl Fn(f32, f32) -> f32) -> [f32; 2] {
+    [pick(a[0], b[0]), pick(a[1], b[1])]
 }
 
 #[inline]

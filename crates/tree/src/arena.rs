@@ -8,8 +8,8 @@ use crate::buffer::reserved;
 use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
 use crate::view::{Geometry, View};
 
-#[derive(Clone, Debug)]
-pub(crate) struct Arena<Id> {
+#[derive(Debug)]
+pub struct Arena<Id> {
     pub nodes: Vec<Node>,
     pub branches: Vec<Branch>,
     pub lines: Vec<Line>,
@@ -17,12 +17,8 @@ pub(crate) struct Arena<Id> {
 }
 
 impl<Id: Copy> Arena<Id> {
-    pub const fn new() -> Self {
-        Self { nodes: Vec::new(), branches: Vec::new(), lines: Vec::new(), ids: Vec::new() }
-    }
-
     #[inline(always)]
-    pub fn view(&self, spacing: Spacing) -> View<'_, Id> {
+    pub fn spaced(&self, spacing: Spacing) -> View<'_, Id> {
         let coords = bytemuck::cast_slice(&self.lines);
         View {
             geometry: Geometry { nodes: &self.nodes, branches: &self.branches, coords, spacing },
@@ -39,5 +35,26 @@ impl<Id: Copy> Arena<Id> {
     /// The bytes that the arrays have reserved.
     pub fn reserved(&self) -> usize {
         reserved(&self.nodes) + reserved(&self.branches) + reserved(&self.lines) + reserved(&self.ids)
+    }
+}
+
+impl<Id> Default for Arena<Id> {
+    fn default() -> Self {
+        Self { nodes: Vec::new(), branches: Vec::new(), lines: Vec::new(), ids: Vec::new() }
+    }
+}
+
+impl<Id: Copy> Clone for Arena<Id> {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
+    }
+
+    fn clone_from(&mut self, source: &Self) {
+        self.nodes.clone_from(&source.nodes);
+        self.branches.clone_from(&source.branches);
+        self.lines.clone_from(&source.lines);
+        self.ids.clone_from(&source.ids);
     }
 }

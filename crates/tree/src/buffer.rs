@@ -59,8 +59,52 @@ impl<T: Copy + Zeroable, const N: usize> Stack<T, N> {
     }
 
     #[inline(always)]
-    pub fn as_slice(&mut self) -> &[T] {
-        &self.buffer.at_least(0)[..self.len]
+    pub fn as_slice(&mut self) -> &mut [T] {
+        &mut self.buffer.at_least(0)[..self.len]
+    }
+}
+
+/// A queue that gives its least element first, and allocates only beyond `N` of them.
+pub(crate) struct Heap<T, const N: usize>(Stack<T, N>);
+
+impl<T: Copy + Zeroable + Ord, const N: usize> Heap<T, N> {
+    #[inline(always)]
+    pub fn new() -> Self {
+        Self(Stack::new())
+    }
+
+    #[inline]
+    pub fn push(&mut self, value: T) {
+        self.0.push(value);
+        let items = self.0.as_slice();
+        Self::rise(items, items.len() - 1, value);
+    }
+
+    #[inline]
+    pub fn pop(&mut self) -> Option<T> {
+        let last = self.0.pop()?;
+        let items = self.0.as_slice();
+        let Some(&least) = items.first() else { return Some(last) };
+        // The gap sinks to the bottom without a branch, since that is near where `last` belongs.
+        let mut gap = 0;
+        while let Some(&[left, right]) = items.get(2 * gap + 1..2 * gap + 3) {
+            items[gap] = left.min(right);
+            gap = 2 * gap + 1 + usize::from(right < left);
+        }
+        if let Some(&only) = items.get(2 * gap + 1) {
+            (items[gap], gap) = (only, 2 * gap + 1);
+        }
+        Self::rise(items, gap, last);
+        Some(least)
+    }
+
+    #[inline]
+    fn rise(items: &mut [T], mut gap: usize, value: T) {
+        while gap > 0 && value < items[(gap - 1) / 2] {
+            items[gap] = items[(gap - 1) / 2];
+            gap = (gap - 1) / 2;
+        }
+        items[gap] = value;
     }
 }
 
@@ -106,4 +150,13 @@ pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T
         vec.reserve(len + len / 2 - vec.len());
     }
     vec.resize(len, filler);
+}
+
+/// Repairs a value when it is dropped, which its user prevents by forgetting it unless there is a panic.
+pub(crate) struct OnUnwind<'a, T>(pub &'a mut T, pub fn(&mut T));
+
+impl<T> Drop for OnUnwind<'_, T> {
+    fn drop(&mut self) {
+        self.1(self.0);
+    }
 }

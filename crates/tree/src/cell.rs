@@ -5,6 +5,7 @@
 //! nearer to zero; that makes a point's cell a matter of clearing bits, exact for every `f32`.
 
 use crate::Aabb;
+use crate::aabb::greater;
 
 /// A cell's side, as a power of two.
 pub(crate) type Exponent = i16;
@@ -14,9 +15,6 @@ pub(crate) const PLANE: Exponent = 129;
 
 /// The exponent of a cell that holds a single point.
 pub(crate) const POINT: Exponent = -149;
-
-/// A box sinks no deeper than the cell whose exponent is that of its larger half-size, plus this.
-pub(crate) const STOP_OFFSET: i32 = 1;
 
 /// A box counts as long if it is this many times as long as it is thick.
 const SLENDER: f32 = 8.0;
@@ -79,12 +77,87 @@ pub(crate) fn spanning_exponent(a: f32, b: f32) -> Exponent {
     }
 }
 
+/// The exponent of the smallest cell that a box may sink to: its larger half-size is less than the cell's side.
+#[inline]
+pub(crate) fn stop_exponent(aabb: &Aabb) -> Exponent {
+    spanning_exponent(0.0, radius(aabb))
+}
+
+/// The larger half-size.
+#[inline]
+pub(crate) fn radius(aabb: &Aabb) -> f32 {
+    let [width, height] = aabb.half_size();
+    greater(width, height).abs()
+}
+
 /// The magnitude of the edge nearer to zero, of the grid interval that holds `value`.
 #[inline]
 pub(crate) fn inner_edge(value: f32, exponent: Exponent) -> f32 {
     let bits = value.abs().to_bits();
     let dropped = (exponent - last_place(bits)).max(0) as u32;
     if dropped > MANTISSA_BITS { 0.0 } else { f32::from_bits(bits >> dropped << dropped) }
+}
+
+/// The greatest magnitude in the grid interval that holds `value`.
+#[inline]
+pub(crate) fn outer_edge(value: f32, exponent: Exponent) -> f32 {
+    let bits = value.abs().to_bits();
+    let dropped = (exponent - last_place(bits)).max(0) as u32;
+    f32::from_bits(if dropped > MANTISSA_BITS {
+        side(exponent).to_bits() - 1
+    } else {
+        bits | ((1 << dropped) - 1)
+    })
+}
+
+/// The side of a cell. It is infinite for the plane and its quadrants, and zero below a point.
+#[inline]
+pub(crate) fn side(exponent: Exponent) -> f32 {
+    f64::from_bits(((i64::from(exponent) + 1023) as u64) << 52) as f32
+}
+
+/// The cell of this size that holds `point`, for drawing. The exponent may be any number.
+pub(crate) fn around(point: [f32; 2], exponent: Exponent) -> Aabb {
+    if !(POINT..PLANE).contains(&exponent) {
+        return Aabb::EVERYWHERE;
+    }
+    let corner = |reach: f32| {
+        let edge = |v: f32| {
+            if v < 0.0 { -(inner_edge(v, exponent) + reach) } else { inner_edge(v, exponent) + reach }
+        };
+        Aabb::from_point(point.map(edge))
+    };
+    corner(0.0).union(&corner(side(exponent)))
+}
+
+/// A point, taken apart so that its quadrant in any cell around it is a matter of two shifts.
+#[derive(Clone, Copy)]
+pub(crate) struct Digits {
+    mantissas: [u32; 2],
+    last_places: [Exponent; 2],
+    /// The axes on which it is negative, as the bits of a quadrant.
+    mirror: usize,
+}
+
+impl Digits {
+    #[inline]
+    pub fn of([x, y]: [f32; 2]) -> Self {
+        let bits = [x.abs().to_bits(), y.abs().to_bits()];
+        let mantissa =
+            |bits: u32| bits % (1 << MANTISSA_BITS) + (u32::from(bits >> MANTISSA_BITS > 0) << MANTISSA_BITS);
+        let mirror = usize::from(x < 0.0) | usize::from(y < 0.0) << 1;
+        Self { mantissas: bits.map(mantissa), last_places: bits.map(last_place), mirror }
+    }
+
+    /// Its quadrant in the cell of this size, in Morton order.
+    #[inline]
+    pub fn quadrant(&self, exponent: Exponent) -> usize {
+        let is_outer = |axis: usize| {
+            let place = (exponent - 1 - self.last_places[axis]) as u16;
+            (self.mantissas[axis] >> place.min(31)) as usize & 1
+        };
+        (if exponent == PLANE { 3 } else { is_outer(0) | is_outer(1) << 1 }) ^ self.mirror
+    }
 }
 
 /// The power of two that the lowest bit of a positive float stands for.

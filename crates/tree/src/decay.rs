@@ -9,7 +9,7 @@ use core::ops::ControlFlow;
 use fearless_simd::dispatch;
 
 use crate::Aabb;
-use crate::layout::Link;
+use crate::build::LeafPlan;
 use crate::query::{Found, Frontier};
 use crate::simd::level;
 use crate::view::Geometry;
@@ -25,14 +25,14 @@ pub(crate) struct Decay {
 }
 
 impl Decay {
-    /// Call before boxes move. `leaf` gives each of the tree's `leaves` by number.
-    pub fn before_refit(&mut self, tree: Geometry<'_>, leaves: usize, leaf: impl Fn(usize) -> Link) {
-        self.fresh.get_or_insert_with(|| waste(tree, leaves, &leaf));
+    /// Call before boxes move.
+    pub fn before_refit(&mut self, tree: Geometry<'_>, leaves: &[LeafPlan]) {
+        self.fresh.get_or_insert_with(|| waste(tree, leaves));
     }
 
     /// Call after boxes have moved. Says whether to rebuild, and then to start a new `Decay`.
-    pub fn is_due(&mut self, tree: Geometry<'_>, leaves: usize, leaf: impl Fn(usize) -> Link) -> bool {
-        self.debt += waste(tree, leaves, &leaf).saturating_sub(self.fresh.unwrap_or(0));
+    pub fn is_due(&mut self, tree: Geometry<'_>, leaves: &[LeafPlan]) -> bool {
+        self.debt += waste(tree, leaves).saturating_sub(self.fresh.unwrap_or(0));
         self.debt > REBUILD_COST
     }
 }
@@ -40,12 +40,13 @@ impl Decay {
 /// The boxes that a stored box tests in vain, on average.
 ///
 /// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
-fn waste(tree: Geometry<'_>, leaves: usize, leaf: &dyn Fn(usize) -> Link) -> usize {
-    let samples = (tree.len().isqrt() / 4).min(leaves);
+fn waste(tree: Geometry<'_>, leaves: &[LeafPlan]) -> usize {
+    let samples = (tree.len().isqrt() / 4).min(leaves.len());
     let (mut taken, mut tested, mut hits) = (0, 0, 0);
     // Where everything overlaps, a few samples cost as much as the refit.
     while taken < samples && tested <= tree.len() {
-        let home = tree.leaf(leaf(((2 * taken + 1) as u64 * leaves as u64 / (2 * samples) as u64) as usize));
+        let leaf = (2 * taken + 1) as u64 * leaves.len() as u64 / (2 * samples) as u64;
+        let home = tree.leaf(leaves[leaf as usize].link);
         let work = probe(tree, &home.get((7 * taken + home.len / 2) % home.len));
         (taken, tested, hits) = (taken + 1, tested + work.tested, hits + work.hits);
     }
@@ -62,7 +63,7 @@ pub(crate) struct Work {
 pub(crate) fn probe(tree: Geometry<'_>, window: &Aabb) -> Work {
     let mut work = Work::default();
     let _ = dispatch!(level(), simd => {
-        Frontier::new().search::<_, ()>(simd, tree, tree.root(), window, #[inline(always)] |found| {
+        Frontier::new().search(simd, tree, tree.root(), (window, ()), #[inline(always)] |found| {
             if let Found::Leaf(leaf, hits) = found {
                 work.tested += leaf.len;
                 work.hits += hits.len();

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::{Aabb, MAX_OBJECTS};
+use crate::{Aabb, Handle, MAX_OBJECTS};
 
 /// Why a call was refused. The structure that refused it is unchanged.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -31,7 +31,29 @@ pub enum Error {
         /// The length of the slice.
         found: usize,
     },
-    /// A structure breaks the rule that is named.
+    /// A handle's object has been removed.
+    StaleHandle(Handle),
+    /// A polygon is not convex, or has a corner that is not finite.
+    InvalidPolygon,
+    /// Bytes do not start as a saved tree does.
+    NotSaved,
+    /// Saved bytes end too soon.
+    Truncated {
+        /// How many there must be, at least.
+        needed: u64,
+        /// How many there are.
+        found: usize,
+    },
+    /// Something was saved by a later release.
+    NewerVersion {
+        /// The version of its format.
+        found: u32,
+        /// The latest that this release reads.
+        supported: u32,
+    },
+    /// Borrowed bytes do not start at a multiple of 64.
+    Misaligned,
+    /// A structure, or its saved form, breaks the rule that is named.
     Corrupt(&'static str),
 }
 
@@ -61,6 +83,14 @@ impl fmt::Display for Error {
             Self::LengthMismatch { expected, found } => {
                 write!(f, "the slice has {found} elements for {expected} objects")
             }
+            Self::StaleHandle(handle) => write!(f, "{handle:?} is stale: it names no object"),
+            Self::InvalidPolygon => write!(f, "a polygon must be convex, with finite corners"),
+            Self::NotSaved => write!(f, "the bytes are not a saved tree"),
+            Self::Truncated { needed, found } => write!(f, "truncated: {found} bytes of at least {needed}"),
+            Self::NewerVersion { found, supported } => {
+                write!(f, "saved in the newer format version {found}; this release reads up to {supported}")
+            }
+            Self::Misaligned => write!(f, "misaligned: start the bytes at a multiple of 64, or load a copy"),
             Self::Corrupt(rule) => write!(f, "corrupt: {rule}"),
         }
     }
@@ -71,4 +101,18 @@ impl core::error::Error for Error {}
 /// Fails with [`Error::Corrupt`] unless the rule holds.
 pub(crate) fn ensure(holds: bool, fault: &'static str) -> Result<(), Error> {
     if holds { Ok(()) } else { Err(Error::Corrupt(fault)) }
+}
+
+/// Refuses a box that no tree can hold.
+#[inline]
+pub(crate) fn check_box(aabb: Aabb, index: Option<usize>) -> Result<(), Error> {
+    if aabb.is_valid() { Ok(()) } else { Err(Error::InvalidBox { index, aabb }) }
+}
+
+/// Refuses a batch of moves with a box that no tree can hold, or a handle that is not live.
+pub(crate) fn check_moves(moves: &[(Handle, Aabb)], is_live: impl Fn(Handle) -> bool) -> Result<(), Error> {
+    moves.iter().enumerate().try_for_each(|(index, &(handle, aabb))| {
+        check_box(aabb, Some(index))?;
+        if is_live(handle) { Ok(()) } else { Err(Error::StaleHandle(handle)) }
+    })
 }

@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{f32x4, prelude::*, u32x4};
 
 use crate::Aabb;
-use crate::cell::Exponent;
+use crate::cell::{Exponent, Kind, PLANE};
 use crate::simd::Boxes;
 
 /// The most boxes in a leaf.
@@ -30,19 +30,21 @@ pub struct Branch {
     /// The size of the node's cell.
     pub exponent: Exponent,
     pub split: Split,
+    /// The lane of its `Kind`.
+    pub kind: u8,
 }
 
 /// Sixteen coordinates of leaves. It gives their array its alignment.
 #[derive(Clone, Copy, Debug, Pod, Zeroable)]
 #[repr(C, align(64))]
-pub(crate) struct Line([f32; 16]);
+pub struct Line([f32; 16]);
 
 const _: () = assert!(size_of::<Node>() == 64 && size_of::<Branch>() == 32 && size_of::<Line>() == 64);
 
 /// How a node divides its boxes among its lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
-pub struct Split(u16);
+pub struct Split(u8);
 
 impl Split {
     /// By the quadrant of their centres, in Morton order. Two quadrants side by side may share a leaf.
@@ -166,6 +168,11 @@ impl Node {
     }
 
     #[inline(always)]
+    pub fn rows(&self) -> [&[f32; 4]; 4] {
+        self.0.each_ref()
+    }
+
+    #[inline(always)]
     pub fn get(&self, lane: usize) -> Aabb {
         let [min_x, min_y, max_x, max_y] = &self.0;
         Aabb::new([min_x[lane % 4], min_y[lane % 4]], [max_x[lane % 4], max_y[lane % 4]])
@@ -186,10 +193,27 @@ impl Node {
 }
 
 impl Branch {
+    /// Node 0, as yet without a root.
+    pub const ANCHOR: Self = Self {
+        links: [Link::NONE; 4],
+        first: 0,
+        count: 0,
+        parent: Place::ROOT,
+        exponent: PLANE,
+        split: Split::COUNT,
+        kind: Kind::Any as u8,
+    };
+
     /// A node without children, as yet.
     #[inline]
-    pub fn new(parent: Place, split: Split, exponent: Exponent) -> Self {
-        Self { parent, split, exponent, ..Self::zeroed() }
+    pub(crate) fn new(parent: Place, split: Split, exponent: Exponent, kind: Kind) -> Self {
+        Self { parent, split, exponent, kind: kind as u8, ..Self::ANCHOR }
+    }
+
+    /// The kind of the boxes below.
+    #[inline]
+    pub(crate) fn kind(&self) -> Kind {
+        Kind::LANES[usize::from(self.kind) % 4]
     }
 
     #[inline(always)]

@@ -20,6 +20,7 @@
 //!
 //! - `parallel` (default): the `par_` calls, which run in the caller's rayon pool.
 //! - `std` (default): picks the SIMD level at run time. Without it the crate needs only `alloc`.
+//! - `glam`, `mint`: their points convert to boxes, and are regions.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -32,38 +33,60 @@ extern crate std;
 mod aabb;
 mod buffer;
 mod cell;
+mod convert;
 mod error;
+mod metric;
+mod probe;
+mod region;
 mod simd;
 mod workers;
 
 // Storage.
 mod arena;
 mod layout;
+mod part;
+mod source;
 mod stats;
 mod validate;
 mod view;
 
-// Building.
+// Building and editing.
 mod build;
+mod edit;
 mod scan;
 
 // Queries and pairs.
 mod lists;
 mod pairs;
 mod query;
+mod search;
 
 // The trees.
 mod decay;
 mod linear;
+mod quadtree;
+#[cfg(target_endian = "little")]
+mod saved;
 
 #[cfg(test)]
 mod tests;
 
 pub use aabb::Aabb;
+pub use bumpalo::Bump;
 pub use error::Error;
 pub use linear::LinearQuadtree;
 pub use pairs::{Neighbors, Pairs};
+pub use part::Part;
+pub use probe::{Hit, Nearest, Probe, Ray};
+pub use quadrille_pool::{Handle, Pool};
+pub use quadtree::Quadtree;
+pub use query::{Batch, Query};
+pub use region::{Circle, Inside, Polygon, Region};
+#[cfg(target_endian = "little")]
+pub use saved::SavedQuadtree;
+pub use search::Search;
 pub use simd::simd_level;
+pub use source::{Id, Source, WholeTree};
 pub use stats::Stats;
 
 /// The most objects that one tree holds.

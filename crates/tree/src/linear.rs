@@ -2,23 +2,21 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::ops::ControlFlow;
+use core::ops::Deref;
 
 use crate::arena::Arena;
 use crate::buffer::reserved;
 use crate::build::{Builder, LeafPlan, Plan, refit};
 use crate::decay::Decay;
-use crate::layout::Spacing;
-use crate::view::View;
+use crate::pairs::ENTITIES_A_FETCH;
 use crate::workers::Workers;
-use crate::{Aabb, Error, Neighbors, Pairs, Stats, pairs, query, validate};
-
-const ENTITIES_A_TASK: usize = 2048;
+use crate::{Aabb, Error, Neighbors, Search, Stats, WholeTree, validate};
 
 /// A quadtree over a slice of boxes, packed in Morton order. Ids are positions in the slice.
 ///
 /// Give it the slice every frame with [`refresh`](Self::refresh). It keeps its memory, so a warm frame
-/// allocates nothing. A `par_` call gives the same tree and the same order as its serial twin.
+/// allocates nothing. A `par_` call gives the same tree and the same order as its serial twin. It derefs to
+/// [`Search`], which has the queries and the search for pairs.
 ///
 /// ```
 /// use quadrille::{Aabb, LinearQuadtree};
@@ -35,7 +33,7 @@ const ENTITIES_A_TASK: usize = 2048;
 /// ```
 #[derive(Clone)]
 pub struct LinearQuadtree {
-    arena: Arena<u32>,
+    tree: Search<Arena<u32>>,
     leaves: Vec<LeafPlan>,
     decay: Decay,
     builder: Builder,
@@ -46,17 +44,18 @@ impl LinearQuadtree {
     /// An empty tree. It does not allocate.
     pub fn new() -> Self {
         let (leaves, decay, builder, leaf_bounds) = Default::default();
-        Self { arena: Arena::new(), leaves, decay, builder, leaf_bounds }
+        Self { tree: Search(Arena::default()), leaves, decay, builder, leaf_bounds }
     }
 
-    /// The number of boxes.
-    pub fn len(&self) -> usize {
-        self.view().geometry.len()
-    }
-
-    /// Whether there are no boxes.
-    pub fn is_empty(&self) -> bool {
-        self.len() == 0
+    /// The tree that these arrays, which have been validated, make up.
+    #[cfg(target_endian = "little")]
+    pub(crate) fn adopt(arena: Arena<u32>) -> Self {
+        let places = (0..4 * arena.branches.len()).map(|at| crate::layout::Place::new(at / 4, at % 4));
+        let lanes =
+            places.map(|place| LeafPlan { link: arena.branches[place.node()].links[place.lane()], place });
+        let mut leaves: Vec<LeafPlan> = lanes.filter(|lane| lane.link.is_leaf()).collect();
+        leaves.sort_unstable_by_key(|leaf| leaf.link.position());
+        Self { tree: Search(arena), leaves, ..Self::new() }
     }
 
     /// Builds the tree from scratch.
@@ -77,20 +76,6 @@ impl LinearQuadtree {
     /// As for [`rebuild`](Self::rebuild).
     pub fn refresh(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
         self.load(Workers::Serial, boxes, true)
-    }
-
-    /// Replaces `pairs` with every two boxes that overlap, lower id first.
-    ///
-    /// # Errors
-    ///
-    /// If there are more than the limit of `pairs`.
-    pub fn pairs(&self, pairs: &mut Pairs) -> Result<(), Error> {
-        pairs::within(self.view()).collect(Workers::Serial, pairs)
-    }
-
-    /// Calls `visit` on what [`pairs`](Self::pairs) would list, in its order, until `visit` breaks.
-    pub fn visit_pairs<B>(&self, mut visit: impl FnMut(u32, u32) -> ControlFlow<B>) -> ControlFlow<B> {
-        pairs::within(self.view()).visit(Workers::Serial, &mut Pairs::new(), |[a, b]| visit(a, b))
     }
 
     /// The per-entity pass: calls `visit` with each id, its element of `items`, and its neighbours.
@@ -119,24 +104,17 @@ impl LinearQuadtree {
         margin: f32,
         scratch: &mut Neighbors,
         items: &mut [T],
-        mut visit: impl FnMut(u32, &mut T, &[u32]),
+        visit: impl FnMut(u32, &mut T, &[u32]),
     ) -> Result<(), Error> {
         self.list_neighbors(Workers::Serial, margin, scratch, items.len())?;
-        items.iter_mut().enumerate().for_each(|(id, item)| visit(id as u32, item, scratch.of(id)));
+        call_back(scratch, items, 0, visit);
         Ok(())
-    }
-
-    /// Replaces `hits` with the ids of the boxes that overlap `window`.
-    ///
-    /// The window may be infinite. One with a NaN, or with `min` above `max`, finds nothing.
-    pub fn query(&self, window: Aabb, hits: &mut Vec<u32>) {
-        query::window(self.view(), window, hits);
     }
 
     /// The tree's size and shape.
     pub fn stats(&self) -> Stats {
         let scratch = self.builder.reserved() + reserved(&self.leaves) + reserved(&self.leaf_bounds);
-        Stats::of(self.view(), size_of_val(&self.leaves[..]), self.arena.reserved() + scratch)
+        Stats::of(self.0.view(), size_of_val(&self.leaves[..]), self.0.reserved() + scratch)
     }
 
     /// Checks every invariant, in linear time.
@@ -145,36 +123,36 @@ impl LinearQuadtree {
     ///
     /// With the first that is broken, which would be a bug in this crate.
     pub fn validate(&self) -> Result<(), Error> {
-        validate::validate_packed(self.view())
-    }
-
-    #[inline]
-    pub(crate) fn view(&self) -> View<'_, u32> {
-        self.arena.view(Spacing::Packed)
+        validate::validate_packed(self.0.view())
     }
 
     fn load(&mut self, workers: Workers, boxes: &[Aabb], keep_shape: bool) -> Result<(), Error> {
         let workers = workers.for_boxes(boxes.len());
         let centers = self.builder.check(workers, boxes)?;
         if keep_shape && boxes.len() == self.len() {
-            let (count, leaf) = (self.leaves.len(), |leaf: usize| self.leaves[leaf].link);
-            self.decay.before_refit(self.arena.view(Spacing::Packed).geometry, count, leaf);
-            refit(workers, &mut self.arena, &self.leaves, boxes, &mut self.leaf_bounds);
-            if !self.decay.is_due(self.arena.view(Spacing::Packed).geometry, count, leaf) {
+            self.decay.before_refit(self.tree.0.view().geometry, &self.leaves);
+            self.refit(workers, boxes);
+            if !self.decay.is_due(self.tree.0.view().geometry, &self.leaves) {
                 return Ok(());
             }
         }
 
-        self.arena.resize_slots(boxes.len(), 0);
-        self.arena.nodes.clear();
+        let arena = &mut self.tree.0;
+        arena.resize_slots(boxes.len(), 0);
+        arena.nodes.clear();
         let mut plan = Plan {
-            branches: core::mem::take(&mut self.arena.branches),
+            branches: core::mem::take(&mut arena.branches),
             leaves: core::mem::take(&mut self.leaves),
         };
-        self.builder.plan(workers, boxes, &centers, &mut plan, &mut self.arena.ids[..boxes.len()]);
-        (self.arena.branches, self.leaves, self.decay) = (plan.branches, plan.leaves, Decay::default());
-        refit(workers, &mut self.arena, &self.leaves, boxes, &mut self.leaf_bounds);
+        self.builder.plan(workers, boxes, &centers, &mut plan, &mut arena.ids[..boxes.len()]);
+        (arena.branches, self.leaves, self.decay) = (plan.branches, plan.leaves, Decay::default());
+        self.refit(workers, boxes);
         Ok(())
+    }
+
+    fn refit(&mut self, workers: Workers, boxes: &[Aabb]) {
+        let Arena { nodes, branches, lines, ids } = &mut self.tree.0;
+        refit::<u32>(workers, (nodes, branches, lines), &self.leaves, (ids, boxes), &mut self.leaf_bounds);
     }
 
     fn list_neighbors(
@@ -187,7 +165,29 @@ impl LinearQuadtree {
         if items != self.len() {
             return Err(Error::LengthMismatch { expected: self.len(), found: items });
         }
-        lists.find(workers, self.view(), margin)
+        lists.slots.resize(items, 0);
+        self.0.ids[..items].iter().zip(0..).for_each(|(&id, slot)| lists.slots[id as usize] = slot);
+        lists.find(workers, self.0.view(), margin)
+    }
+}
+
+/// Gives each of the items, whose ids start at `first`, its neighbours.
+fn call_back<T>(
+    lists: &Neighbors,
+    items: &mut [T],
+    first: usize,
+    mut visit: impl FnMut(u32, &mut T, &[u32]),
+) {
+    let mut ids = first as u32..;
+    for (items, slots) in
+        items.chunks_mut(ENTITIES_A_FETCH).zip(lists.slots[first..].chunks(ENTITIES_A_FETCH))
+    {
+        lists.warm(slots);
+        items
+            .iter_mut()
+            .zip(slots)
+            .zip(&mut ids)
+            .for_each(|((item, &slot), id)| visit(id, item, lists.of(slot)));
     }
 }
 
@@ -205,22 +205,6 @@ impl LinearQuadtree {
         self.load(Workers::Rayon, boxes, true)
     }
 
-    /// [`pairs`](Self::pairs), in parallel.
-    pub fn par_pairs(&self, pairs: &mut Pairs) -> Result<(), Error> {
-        pairs::within(self.view()).collect(Workers::Rayon, pairs)
-    }
-
-    /// [`visit_pairs`](Self::visit_pairs), with the search in parallel and `visit` on the calling thread.
-    ///
-    /// `scratch` holds a bounded number of pairs on their way, whatever its limit, and is left empty.
-    pub fn par_visit_pairs<B>(
-        &self,
-        scratch: &mut Pairs,
-        mut visit: impl FnMut(u32, u32) -> ControlFlow<B>,
-    ) -> ControlFlow<B> {
-        pairs::within(self.view()).visit(Workers::Rayon, scratch, |[a, b]| visit(a, b))
-    }
-
     /// [`neighbors`](Self::neighbors), in parallel.
     pub fn par_neighbors<T: Send>(
         &self,
@@ -229,16 +213,22 @@ impl LinearQuadtree {
         items: &mut [T],
         visit: impl Fn(u32, &mut T, &[u32]) + Sync,
     ) -> Result<(), Error> {
-        // An entity is several times the work of a box in the other passes.
-        let workers = Workers::Rayon.for_boxes(2 * items.len());
+        use crate::pairs::ENTITIES_A_TASK;
+        let workers = Workers::Rayon.for_entities(items.len());
         self.list_neighbors(workers, margin, scratch, items.len())?;
-        workers.run(
-            items.chunks_mut(ENTITIES_A_TASK).zip((0..).step_by(ENTITIES_A_TASK)),
-            |(items, first)| {
-                items.iter_mut().zip(first..).for_each(|(item, id)| visit(id as u32, item, scratch.of(id)));
-            },
-        );
+        workers.run(items.chunks_mut(ENTITIES_A_TASK).enumerate(), |(task, items)| {
+            call_back(scratch, items, task * ENTITIES_A_TASK, &visit);
+        });
         Ok(())
+    }
+}
+
+impl Deref for LinearQuadtree {
+    type Target = Search<Arena<u32>>;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.tree
     }
 }
 

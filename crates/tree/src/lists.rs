@@ -140,6 +140,13 @@ impl<T> Lists<T> {
         &self.parts[part.load(Relaxed) as usize][start.load(Relaxed) as usize..][..len.load(Relaxed) as usize]
     }
 
+    /// The first item of a list, or anything at all if the list was not written.
+    #[inline]
+    pub fn peek(&self, list: usize) -> Option<&T> {
+        let Span { part, start, .. } = self.spans.get(list)?;
+        self.parts.get(part.load(Relaxed) as usize)?.get(start.load(Relaxed) as usize)
+    }
+
     pub fn reserved(&self) -> usize {
         reserved(&self.spans) + reserved(&self.parts) + self.parts.iter().map(reserved).sum::<usize>()
     }

@@ -6,7 +6,7 @@
 use core::ops::{BitAnd, BitOr, Not};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f32x16, prelude::*};
+use fearless_simd::{Level, f32x16, prelude::*, u32x16};
 
 use crate::Aabb;
 
@@ -114,6 +114,13 @@ impl<S: Simd> Boxes<f32x16<S>> {
 /// The numbers of the lanes of a wide vector.
 pub(crate) const LANE_NUMBERS: [u32; WIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
+/// The slot of each lane of the leaf that starts at `first`.
+#[inline(always)]
+pub(crate) fn lane_slots<S: Simd>(simd: S, first: usize) -> [u32; 2 * WIDE] {
+    let low = u32x16::load_array(simd, LANE_NUMBERS) + first as u32;
+    bytemuck::cast([low.to_array(), (low + WIDE as u32).to_array()])
+}
+
 /// A set of up to 32 lanes. As an iterator it gives them lowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]
 #[repr(transparent)]
@@ -163,6 +170,16 @@ impl LaneMask {
     #[inline(always)]
     pub fn lowest(self) -> usize {
         self.0.trailing_zeros() as usize % 32
+    }
+
+    /// Those of its lanes that pass a test, without a branch on the outcome.
+    #[inline(always)]
+    pub fn keep(self, mut test: impl FnMut(usize) -> bool) -> Self {
+        let mut kept = 0;
+        for lane in self {
+            kept |= u32::from(test(lane)) << lane;
+        }
+        Self(kept)
     }
 
     #[inline(always)]

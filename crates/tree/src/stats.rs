@@ -1,8 +1,5 @@
 //! The size and shape of a tree.
 
-use core::convert::Infallible;
-use core::ops::ControlFlow;
-
 use crate::layout::LEAF_CAPACITY;
 use crate::view::View;
 
@@ -37,10 +34,10 @@ impl Stats {
         let bytes = arrays + size_of_val(view.ids) + side_bytes;
         let scratch_bytes = reserved.saturating_sub(bytes);
         let mut stats = Self { objects: tree.len(), bytes, scratch_bytes, ..Self::default() };
-        let ControlFlow::Continue(()) = tree.descend::<Infallible>(tree.root(), |link, depth| {
+        tree.descend(|link, depth| {
             *if link.is_leaf() { &mut stats.leaves } else { &mut stats.nodes } += 1;
-            stats.depth = stats.depth.max(depth as usize);
-            ControlFlow::Continue(true)
+            stats.depth = stats.depth.max(depth);
+            true
         });
         stats
     }

@@ -47,7 +47,7 @@ fn order_hash(load: impl Fn(&mut LinearQuadtree, &[Aabb], &mut Pairs)) -> u64 {
 
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
-    const PINNED: u64 = 12233224611579799248;
+    const PINNED: u64 = 15283226584585223324;
     for level in levels() {
         *FORCED_LEVEL.write().unwrap() = Some(level);
         let serial = order_hash(|tree, boxes, pairs| tree.refresh(boxes).and(tree.pairs(pairs)).unwrap());
@@ -65,7 +65,7 @@ fn the_order_is_the_same_on_every_level_and_thread_count() {
 
 /// The boxes that are tested when each of `boxes` is searched for.
 fn tested(tree: &LinearQuadtree, boxes: &[Aabb]) -> usize {
-    boxes.iter().map(|aabb| crate::decay::probe(tree.view().geometry, aabb).tested).sum()
+    boxes.iter().map(|aabb| crate::decay::probe(crate::WholeTree::view(&tree.0).geometry, aabb).tested).sum()
 }
 
 fn fresh(boxes: &[Aabb]) -> LinearQuadtree {

@@ -3,7 +3,7 @@
 use alloc::vec;
 
 use crate::error::ensure;
-use crate::layout::{LEAF_CAPACITY, Link, Place, Spacing};
+use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Spacing};
 use crate::view::{Geometry, Leaf, View};
 use crate::{Aabb, Error, MAX_OBJECTS};
 
@@ -73,6 +73,9 @@ fn check_node(tree: Geometry<'_>, link: Link, place: Place, boxes_before: usize)
 pub(crate) fn validate_packed(view: View<'_, u32>) -> Result<(), Error> {
     let nodes = validate_shape(view, |_, _| Ok(()))?;
     ensure(nodes == view.geometry.nodes.len(), "a node is out of reach")?;
+    // A refit works through the nodes backwards.
+    let in_order = |(node, branch): (usize, &Branch)| node == 0 || branch.parent.node() < node;
+    ensure(view.geometry.branches.iter().enumerate().all(in_order), "a node comes before its parent")?;
     let mut seen = vec![false; view.geometry.len()];
     for &id in &view.ids[..seen.len()] {
         let fresh = seen.get_mut(id as usize).is_some_and(|seen| !core::mem::replace(seen, true));

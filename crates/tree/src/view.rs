@@ -1,13 +1,13 @@
 //! A tree as its readers see it: borrowed slices of nodes and leaves, whoever owns them.
 
-use core::ops::ControlFlow;
+use core::ops::Range;
 
-use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, mask32x16, prelude::*};
 
 use crate::Aabb;
 use crate::buffer::Stack;
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Spacing};
-use crate::simd::{Boxes, LANE_NUMBERS, LaneMask, WIDE};
+use crate::simd::{Boxes, LaneMask, WIDE};
 
 /// The shape of a tree and its boxes, which it knows by slot.
 ///
@@ -64,33 +64,34 @@ impl<'a> Geometry<'a> {
         Leaf { rows, first, len: link.len() }
     }
 
-    /// Visits `top` and all below it in Morton order, with their depths below `top`.
-    /// The visitor says whether to enter a node.
-    #[inline]
-    pub fn descend<B>(
-        &self,
-        top: Link,
-        mut visit: impl FnMut(Link, u32) -> ControlFlow<B, bool>,
-    ) -> ControlFlow<B> {
+    /// The slots of a leaf, or of all below a node of a packed tree.
+    #[inline(always)]
+    pub fn run(&self, link: Link) -> Range<usize> {
+        let first = if link.is_leaf() {
+            self.spacing.first_slot(link)
+        } else {
+            self.branches[link.index()].first as usize
+        };
+        first..first + self.count(link)
+    }
+
+    /// The box around what a node or leaf holds.
+    pub fn bounds(&self, link: Link) -> Aabb {
+        if link.is_leaf() { self.leaf(link).bounds() } else { self.nodes[link.index()].bounds() }
+    }
+
+    /// Visits the nodes and leaves in Morton order, with their depths. The visitor says whether to enter a node.
+    pub fn descend(&self, mut enter: impl FnMut(Link, usize) -> bool) {
         let mut stack = Stack::<[u32; 2], 48>::new();
-        stack.push([top.0, 0]);
+        stack.push([self.root().0, 0]);
         while let Some([link, depth]) = stack.pop() {
             let link = Link(link);
-            if link != Link::NONE && visit(link, depth)? && link.is_node() {
+            if link != Link::NONE && enter(link, depth as usize) && link.is_node() {
                 for child in self.branches[link.index()].links.iter().rev() {
                     stack.push([child.0, depth + 1]);
                 }
             }
         }
-        ControlFlow::Continue(())
-    }
-}
-
-impl<'a, Id> View<'a, Id> {
-    /// The ids of a leaf whose slots start at `first`, and whatever follows them.
-    #[inline(always)]
-    pub fn leaf_ids(&self, first: usize) -> &'a [Id; LEAF_CAPACITY] {
-        chunk_at(self.ids, first)
     }
 }
 
@@ -121,11 +122,10 @@ impl Leaf<'_> {
         Aabb::new([min_x[lane], min_y[lane]], [max_x[lane], max_y[lane]])
     }
 
-    /// The slot of each lane.
-    #[inline(always)]
-    pub fn slots<S: Simd>(&self, simd: S) -> [u32; LEAF_CAPACITY] {
-        let low = u32x16::load_array(simd, LANE_NUMBERS) + self.first as u32;
-        bytemuck::cast([low.to_array(), (low + WIDE as u32).to_array()])
+    /// The box around its boxes.
+    #[inline]
+    pub fn bounds(&self) -> Aabb {
+        (0..self.len).fold(Aabb::NOWHERE, |bounds, lane| bounds.union(&self.get(lane)))
     }
 
     /// All the lanes, as two wide vectors.

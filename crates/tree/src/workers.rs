@@ -27,6 +27,12 @@ impl Workers {
         }
     }
 
+    /// The same for the per-entity pass, where an entity is several times the work of a box.
+    #[cfg(feature = "parallel")]
+    pub fn for_entities(self, count: usize) -> Self {
+        self.for_boxes(2 * count)
+    }
+
     pub fn is_serial(self) -> bool {
         matches!(self, Self::Serial)
     }

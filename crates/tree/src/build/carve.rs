@@ -199,7 +199,7 @@ impl Carver<'_> {
     fn add_node(&mut self, run: &Run, split: Split, exponent: Exponent) -> usize {
         let node = self.plan.branches.len();
         let (first, count) = (run.slots.start as u32, run.slots.len() as u32);
-        self.plan.branches.push(Branch { first, count, ..Branch::new(run.place, split, exponent) });
+        self.plan.branches.push(Branch { first, count, ..Branch::new(run.place, split, exponent, run.kind) });
         self.plan.attach(run.place, Link::node(node));
         node
     }

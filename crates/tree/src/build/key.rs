@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
 
 use crate::Aabb;
-use crate::cell::{self, Exponent, PLANE, STOP_OFFSET};
+use crate::cell::{self, Exponent, PLANE};
 use crate::simd::{Boxes, LANE_NUMBERS, WIDE, level};
 
 /// The levels of quadrants that one key tells apart.
@@ -98,7 +98,8 @@ impl Grid {
         let half_size = self.in_finest_cells((max_x - min_x).max(max_y - min_y).abs());
         let magnitude: i32x16<S> = (half_size.to_bits() >> 23).bitcast();
         let most = if by_size { LEVELS as i32 } else { 0 };
-        let rise: u32x16<S> = (magnitude + (STOP_OFFSET - 127)).max(0).min(most).bitcast();
+        // As `cell::stop_exponent`, counted from the finest cells.
+        let rise: u32x16<S> = (magnitude - 126).max(0).min(most).bitcast();
         let unused_levels = (u32x16::splat(simd, 1) << (rise + rise)) - 1;
 
         let (low, high) = ids.interleave((path | unused_levels) << RISE_BITS | rise);

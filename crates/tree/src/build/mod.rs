@@ -14,10 +14,10 @@ use bytemuck::Zeroable;
 
 use self::carve::{Carver, Keys, Run, Scratch};
 use self::key::{Entry, Grid};
-pub(crate) use self::refit::refit;
+pub(crate) use self::refit::{around, refit};
 use crate::buffer::{first_parts, reserved, take_front};
-use crate::cell::{Kind, PLANE};
-use crate::layout::{Branch, Link, Place, Split};
+use crate::cell::Kind;
+use crate::layout::{Branch, Link, Place};
 use crate::workers::Workers;
 use crate::{Aabb, Error, scan};
 
@@ -40,6 +40,10 @@ pub(crate) struct Plan {
 }
 
 impl Plan {
+    pub fn reserved(&self) -> usize {
+        reserved(&self.branches) + reserved(&self.leaves)
+    }
+
     /// Empties it, with room for whatever shape this many boxes are likely to take.
     fn reset(&mut self, boxes: usize) {
         self.branches.clear();
@@ -50,7 +54,7 @@ impl Plan {
 
     /// Adds a node to hang a subtree on, and gives the place for it.
     fn add_anchor(&mut self) -> Place {
-        self.branches.push(Branch::new(Place::ROOT, Split::COUNT, PLANE));
+        self.branches.push(Branch::ANCHOR);
         Place::new(self.branches.len() - 1, 0)
     }
 
@@ -179,9 +183,7 @@ impl Builder {
     }
 
     pub fn reserved(&self) -> usize {
-        let part = |(scratch, plan): &(Scratch, Plan)| {
-            scratch.reserved() + reserved(&plan.branches) + reserved(&plan.leaves)
-        };
+        let part = |(scratch, plan): &(Scratch, Plan)| scratch.reserved() + plan.reserved();
         let parts = reserved(&self.parts) + self.parts.iter().map(part).sum::<usize>();
         reserved(&self.entries) + reserved(&self.spare) + self.top.reserved() + reserved(&self.jobs) + parts
     }

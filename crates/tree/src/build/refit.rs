@@ -5,34 +5,34 @@ use alloc::vec::Vec;
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 
 use super::LeafPlan;
-use crate::Aabb;
-use crate::arena::Arena;
 use crate::buffer::{resize_with_room, take_front};
-use crate::layout::{LEAF_CAPACITY, Node};
+use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
 use crate::simd::{Boxes, LaneMask, WIDE, level};
 use crate::workers::Workers;
+use crate::{Aabb, Id};
 
 const LEAVES_A_TASK: usize = 128;
 /// The leaves whose boxes are fetched in one loop. A loop that only loads keeps many cache misses in flight.
 const LEAVES_A_FETCH: usize = 8;
 
-/// Refits a packed tree whose ids are positions in `boxes`. `bounds` is working memory.
-pub(crate) fn refit(
+/// Refits a tree whose planned slots hold the boxes at the positions in `order`. `bounds` is working memory.
+pub(crate) fn refit<I: Id>(
     workers: Workers,
-    arena: &mut Arena<u32>,
+    (nodes, branches, lines): (&mut Vec<Node>, &[Branch], &mut [Line]),
     leaves: &[LeafPlan],
-    boxes: &[Aabb],
+    (order, boxes): (&[u32], &[Aabb]),
     bounds: &mut Vec<Aabb>,
 ) {
-    let Arena { nodes, branches, lines, ids } = arena;
     resize_with_room(bounds, leaves.len(), Aabb::NOWHERE);
     let mut coords: &mut [f32] = bytemuck::cast_slice_mut(lines);
     let tasks = leaves.chunks(LEAVES_A_TASK).zip(bounds.chunks_mut(LEAVES_A_TASK));
-    let tasks =
-        tasks.map(|(leaves, bounds)| (leaves, bounds, take_front(&mut coords, 4 * slots(leaves).len())));
-    workers.run(tasks, |(leaves, bounds, coords)| {
-        dispatch!(level(), simd => fill(simd, leaves, ids, boxes, coords, bounds));
+    let tasks = tasks.map(|(leaves, bounds)| {
+        let slots =
+            if I::SPACING == Spacing::Packed { slots(leaves).len() } else { leaves.len() * LEAF_CAPACITY };
+        (leaves, bounds, take_front(&mut coords, 4 * slots))
     });
+    workers
+        .run(tasks, |(leaves, bounds, coords)| fill_task(I::SPACING, leaves, order, boxes, coords, bounds));
 
     resize_with_room(nodes, branches.len(), Node::EMPTY);
     for (leaf, &bounds) in leaves.iter().zip(&*bounds) {
@@ -50,9 +50,21 @@ fn slots(leaves: &[LeafPlan]) -> core::ops::Range<usize> {
     leaves[0].link.position()..last.position() + last.len()
 }
 
+fn fill_task(
+    spacing: Spacing,
+    leaves: &[LeafPlan],
+    order: &[u32],
+    boxes: &[Aabb],
+    coords: &mut [f32],
+    bounds: &mut [Aabb],
+) {
+    dispatch!(level(), simd => fill(simd, spacing, leaves, order, boxes, coords, bounds));
+}
+
 #[inline(always)]
 fn fill<S: Simd>(
     simd: S,
+    spacing: Spacing,
     leaves: &[LeafPlan],
     ids: &[u32],
     boxes: &[Aabb],
@@ -66,19 +78,19 @@ fn fill<S: Simd>(
         }
         let mut rows = &rows[..];
         for (leaf, bounds) in leaves.iter().zip(bounds) {
-            let len = leaf.link.len();
+            let (len, slots) = (leaf.link.len(), spacing.slots(leaf.link));
             let halves = rows.as_chunks().0;
             let halves = [Boxes::transpose(simd, &halves[0]), Boxes::transpose(simd, &halves[1])];
             *bounds = around(simd, halves, LaneMask::below(len));
             // Whole vectors run on into the next leaf, which is written later. The last must stop short.
             if let Some(room) = coords.first_chunk_mut() {
-                store(halves, len, room);
+                store(halves, slots, room);
             } else {
                 let mut room = [0.0; 4 * LEAF_CAPACITY];
                 store(halves, len, &mut room);
                 coords[..4 * len].copy_from_slice(&room[..4 * len]);
             }
-            take_front(&mut coords, 4 * len);
+            take_front(&mut coords, 4 * slots);
             rows = &rows[len..];
         }
     }
@@ -101,7 +113,7 @@ fn store_row<S: Simd>(row: &mut [f32], low: f32x16<S>, high: f32x16<S>) {
 
 /// The box around the chosen lanes.
 #[inline(always)]
-fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
+pub(crate) fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
     let chosen: [mask32x16<S>; 2] = [lanes.to_vector(simd), lanes.high_half().to_vector(simd)];
     let min = [least(chosen, low.min_x, high.min_x), least(chosen, low.min_y, high.min_y)];
     let max = [-least(chosen, -low.max_x, -high.max_x), -least(chosen, -low.max_y, -high.max_y)];

@@ -17,7 +17,7 @@ use crate::view::{Geometry, Leaf};
 /// How many boxes from other leaves are gathered before they are tested.
 const VISITORS: usize = 64;
 
-/// Finds the pairs of one task, and hands their slots to `emit` in batches.
+/// Finds the pairs of one task, and hands them to `emit` in batches: slots of the swept tree, and slots of the other.
 pub(super) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
     let mut rows = Rows::new(emit);
     dispatch!(level(), simd => test_leaves(simd, sweep, ranks, &mut rows))?;
@@ -52,6 +52,7 @@ fn test_leaves<S: Simd>(
                 }
             }
             if near.leaves.is_none() {
+                rows.turn_round()?;
                 for lane in leaf.lanes() {
                     near.search(
                         simd,
@@ -60,6 +61,7 @@ fn test_leaves<S: Simd>(
                         |first, hits| rows.add(leaf.first + lane, first, hits),
                     )?;
                 }
+                rows.turn_round()?;
             }
             ControlFlow::Continue(())
         },
@@ -79,7 +81,7 @@ fn gather<S: Simd>(
     let Some(leaves) = leaves else { return false };
     for link in leaves {
         let leaf = tree.leaf(link);
-        visitors.add_boxes(simd, &leaf, &leaf.slots(simd), leaf.overlapping(simd, bounds));
+        visitors.add_boxes(simd, &leaf, leaf.overlapping(simd, bounds));
         if !visitors.has_room_for(LEAF_CAPACITY) {
             return true;
         }

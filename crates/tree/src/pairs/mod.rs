@@ -14,9 +14,16 @@ pub use self::neighbors::Neighbors;
 pub(crate) use self::sweep::Sweep;
 use crate::buffer::{first_parts, refill, reserved, resize_with_room, take_front};
 use crate::lists::Budget;
+use crate::query::until_break;
 use crate::view::View;
 use crate::workers::Workers;
 use crate::{DEFAULT_LIMIT, Error};
+
+/// How many entities of the per-entity pass one task calls back for.
+#[cfg(feature = "parallel")]
+pub(crate) const ENTITIES_A_TASK: usize = 1024;
+/// How many of their lists are fetched at once.
+pub(crate) const ENTITIES_A_FETCH: usize = 32;
 
 /// How many tasks a parallel visit runs ahead of its visitor.
 const TASKS_AHEAD: usize = 64;
@@ -108,6 +115,20 @@ pub(crate) fn within<Id: Copy + Ord + Sync>(
     Pass { sweep: Sweep { tree: view.geometry, others: None, margin: 0.0 }, pair }
 }
 
+/// The pairs of an object of one tree and an object of another.
+pub(crate) fn between<'a, A: Copy + Sync, B: Copy + Sync>(
+    a: View<'a, A>,
+    b: View<'a, B>,
+) -> Pass<'a, impl Fn(usize, usize) -> (A, B) + Copy + Sync> {
+    // The cost follows the tree that is swept, so that is the smaller.
+    let sweeps_a = a.geometry.len() <= b.geometry.len();
+    let pair = move |swept: usize, other: usize| {
+        if sweeps_a { (a.ids[swept], b.ids[other]) } else { (a.ids[other], b.ids[swept]) }
+    };
+    let (tree, others) = if sweeps_a { (a.geometry, b.geometry) } else { (b.geometry, a.geometry) };
+    Pass { sweep: Sweep { tree, others: Some(others), margin: 0.0 }, pair }
+}
+
 impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> {
     #[inline(always)]
     fn batch(&self, a: &[u32], b: &[u32]) -> impl Iterator<Item = P> {
@@ -159,13 +180,6 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
         scratch: &mut Pairs<P>,
         mut visit: impl FnMut(P) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        let search = |task: Range<usize>, visit: &mut dyn FnMut(&[u32], &[u32]) -> ControlFlow<B>| {
-            let mut outcome = ControlFlow::Continue(());
-            let _ = kernel::find(&self.sweep, task, &mut |a, b| {
-                visit(a, b).map_break(|stop| outcome = ControlFlow::Break(stop))
-            });
-            outcome
-        };
         scratch.found.clear();
         let workers = workers.for_boxes(self.sweep.tree.len());
         let (mut tasks, mut ahead) = (self.sweep.tasks(), self.sweep.tasks());
@@ -181,7 +195,11 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
                 if finished[at] {
                     parts[at].iter().copied().try_for_each(&mut visit)?;
                 } else {
-                    search(task, &mut |a, b| self.batch(a, b).try_for_each(&mut visit))?;
+                    until_break(&mut visit, |mut visit| {
+                        kernel::find(&self.sweep, task, &mut |a, b| {
+                            self.batch(a, b).try_for_each(|pair| visit.call(pair))
+                        })
+                    })?;
                 }
             }
         }

@@ -2,25 +2,31 @@
 //!
 //! The boxes near a leaf are packed once into a few vectors, and each of the leaf's own is tested on those.
 
+use alloc::vec::Vec;
+use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
 
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
 use super::shortlist::Shortlist;
-use super::sweep::{NearLeaves, Sweep};
+use super::sweep::{Near, NearLeaves, Sweep};
+use crate::buffer::reserved;
 use crate::layout::LEAF_CAPACITY;
-use crate::lists::{Lists, Writer};
-use crate::simd::{LaneMask, WIDE, append_lanes, level};
-use crate::view::View;
+use crate::lists::Lists;
+use crate::simd::{LaneMask, WIDE, append_lanes, lane_slots, level};
+use crate::view::{Geometry, Leaf, View};
 use crate::workers::Workers;
-use crate::{Aabb, DEFAULT_LIMIT, Error};
+use crate::{Aabb, DEFAULT_LIMIT, Error, Id};
 
 /// Reusable working memory for the per-entity pass.
 ///
 /// Keep it between frames: once it has grown, the pass allocates nothing.
 #[derive(Debug)]
 pub struct Neighbors<Id = u32> {
+    /// One for each slot.
     lists: Lists<Id>,
+    /// For a linear tree, the slot of each id.
+    pub(crate) slots: Vec<u32>,
 }
 
 impl<Id> Neighbors<Id> {
@@ -32,7 +38,7 @@ impl<Id> Neighbors<Id> {
     /// Room for up to `limit` neighbours, and never more than `u32::MAX`. A pass that finds more stops early
     /// with an error, before it calls back for any entity.
     pub const fn with_limit(limit: usize) -> Self {
-        Self { lists: Lists::new(limit) }
+        Self { lists: Lists::new(limit), slots: Vec::new() }
     }
 
     /// Changes the limit.
@@ -42,12 +48,12 @@ impl<Id> Neighbors<Id> {
 
     /// The bytes that it holds.
     pub fn bytes(&self) -> usize {
-        self.lists.reserved()
+        self.lists.reserved() + reserved(&self.slots)
     }
 
     #[inline]
-    pub(crate) fn of(&self, index: usize) -> &[Id] {
-        self.lists.get(index)
+    pub(crate) fn of(&self, slot: u32) -> &[Id] {
+        self.lists.get(slot as usize)
     }
 }
 
@@ -57,76 +63,60 @@ impl<Id> Default for Neighbors<Id> {
     }
 }
 
-impl Neighbors<u32> {
+impl<I: Id> Neighbors<I> {
     /// Lists the neighbours of every box in the tree.
-    pub(crate) fn find(&mut self, workers: Workers, view: View<'_, u32>, margin: f32) -> Result<(), Error> {
+    pub(crate) fn find(&mut self, workers: Workers, view: View<'_, I>, margin: f32) -> Result<(), Error> {
         if margin.is_nan() || margin < 0.0 {
             return Err(Error::InvalidMargin(margin));
         }
         let sweep = Sweep { tree: view.geometry, others: Some(view.geometry), margin };
-        self.lists.fill(
-            workers,
-            view.geometry.len(),
-            sweep.tasks(),
-            |ranks, writer| dispatch!(level(), simd => write_lists(simd, &sweep, view, ranks, writer)),
-        )
+        self.lists.fill(workers, view.ids.len(), sweep.tasks(), |ranks, mut writer| {
+            find(&sweep, ranks, &mut |slots, first, ends| {
+                let start = writer.items.len();
+                writer.items.extend(slots.iter().map(move |&slot| view.ids[slot as usize]));
+                ends.iter()
+                    .zip(first..)
+                    .try_for_each(|(&end, slot)| writer.finish(slot, start + end as usize))
+            })
+        })
+    }
+
+    /// Starts to fetch the lists of some slots. A loop that only loads keeps many cache misses in flight.
+    #[inline]
+    pub(crate) fn warm(&self, slots: &[u32]) {
+        slots.iter().for_each(|&slot| _ = black_box(self.lists.peek(slot as usize).copied()));
     }
 }
 
 /// The most boxes around a leaf that are packed. Where there are more, each box searches for itself.
 const NEARBY: usize = 512;
 
-#[inline(always)]
-fn write_lists<S: Simd>(
-    simd: S,
-    sweep: &Sweep<'_>,
-    view: View<'_, u32>,
-    ranks: Range<usize>,
-    mut writer: Writer<'_, u32>,
-) -> ControlFlow<()> {
+/// Takes the slots of some neighbours, the slot whose list they continue, and where each finished list ends.
+type Emit<'a> = dyn FnMut(&[u32], usize, &[u32]) -> ControlFlow<()> + 'a;
+
+/// The lists of neighbouring slots, on their way out.
+struct Staged {
+    slots: [u32; 3 * NEARBY],
+    ends: [u32; LEAF_CAPACITY],
+}
+
+fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
     let mut nearby = Shortlist::<NEARBY>::new();
-    // The arena is kept longer than the lists in it, so that whole vectors can be stored.
-    let mut end = 0;
-    sweep.run(
-        simd,
-        ranks,
-        #[inline(always)]
-        |leaf, reach, near| {
-            let packed = pack(simd, view, near.leaves.clone(), reach, &mut nearby);
-            for (lane, &own) in view.leaf_ids(leaf.first)[..leaf.len].iter().enumerate() {
-                let reach = sweep.reach(leaf.get(lane));
-                if packed {
-                    if writer.items.len() < end + NEARBY {
-                        writer.items.resize(end + 2 * NEARBY, 0);
-                    }
-                    end += pick(simd, &nearby, &reach, own, &mut writer.items[end..][..NEARBY]);
-                } else {
-                    writer.items.truncate(end);
-                    near.search(
-                        simd,
-                        &reach,
-                        #[inline(always)]
-                        |first, lanes: LaneMask| {
-                            writer
-                                .items
-                                .extend(lanes.map(|lane| view.ids[first + lane]).filter(|&id| id != own));
-                            ControlFlow::Continue(())
-                        },
-                    )?;
-                    end = writer.items.len();
-                }
-                writer.finish(own as usize, end)?;
-            }
-            ControlFlow::Continue(())
-        },
-    )
+    let mut staged = Staged { slots: [0; 3 * NEARBY], ends: [0; LEAF_CAPACITY] };
+    dispatch!(level(), simd => sweep.run(simd, ranks, #[inline(always)] |leaf, reach, near| {
+        if pack(simd, sweep.tree, near.leaves.clone(), reach, &mut nearby) {
+            pick_all(simd, sweep, &leaf, &nearby, &mut staged, emit)
+        } else {
+            search_all(simd, sweep, &leaf, &near, &mut staged, emit)
+        }
+    }))
 }
 
 /// Lists the boxes of `leaves` that overlap `reach`, and says whether they fit.
 #[inline(always)]
 fn pack<S: Simd>(
     simd: S,
-    view: View<'_, u32>,
+    tree: Geometry<'_>,
     leaves: Option<NearLeaves<'_>>,
     reach: &Aabb,
     nearby: &mut Shortlist<NEARBY>,
@@ -134,8 +124,8 @@ fn pack<S: Simd>(
     let Some(leaves) = leaves else { return false };
     nearby.len = 0;
     for link in leaves {
-        let leaf = view.geometry.leaf(link);
-        nearby.add_boxes(simd, &leaf, view.leaf_ids(leaf.first), leaf.overlapping(simd, reach));
+        let leaf = tree.leaf(link);
+        nearby.add_boxes(simd, &leaf, leaf.overlapping(simd, reach));
         if !nearby.has_room_for(LEAF_CAPACITY) {
             return false;
         }
@@ -144,16 +134,64 @@ fn pack<S: Simd>(
     true
 }
 
-/// Writes the ids of the boxes that overlap `reach`, except `own`, and counts them.
+/// Tests each box of a leaf on the packed ones.
 #[inline(always)]
-fn pick<S: Simd>(simd: S, nearby: &Shortlist<NEARBY>, reach: &Aabb, own: u32, out: &mut [u32]) -> usize {
-    let mut len = 0;
-    for (vector, ids) in nearby.tags.as_chunks::<WIDE>().0.iter().take(nearby.len.div_ceil(WIDE)).enumerate()
-    {
-        let others = u32x16::load_array_ref(simd, ids).simd_ne(own);
-        let hits = LaneMask::of(nearby.vector(simd, vector).overlapping(reach) & others);
-        append_lanes(simd, &mut out[len..], ids, hits);
-        len += hits.len();
+fn pick_all<S: Simd>(
+    simd: S,
+    sweep: &Sweep<'_>,
+    leaf: &Leaf<'_>,
+    nearby: &Shortlist<NEARBY>,
+    Staged { slots, ends }: &mut Staged,
+    emit: &mut Emit<'_>,
+) -> ControlFlow<()> {
+    let (mut len, mut from) = (0, 0);
+    for (lane, own) in (0..leaf.len).zip(leaf.first as u32..) {
+        if len > slots.len() - NEARBY {
+            emit(&slots[..len], leaf.first + from, &ends[from..lane])?;
+            (len, from) = (0, lane);
+        }
+        let reach = sweep.reach(leaf.get(lane));
+        for (vector, tags) in
+            nearby.tags.as_chunks::<WIDE>().0.iter().take(nearby.len.div_ceil(WIDE)).enumerate()
+        {
+            let others = u32x16::load_array_ref(simd, tags).simd_ne(own);
+            let hits = LaneMask::of(nearby.vector(simd, vector).overlapping(&reach) & others);
+            append_lanes(simd, &mut slots[len..], tags, hits);
+            len += hits.len();
+        }
+        ends[lane] = len as u32;
     }
-    len
+    emit(&slots[..len], leaf.first + from, &ends[from..leaf.len])
+}
+
+/// Lets each box of a leaf search the tree.
+#[inline(always)]
+fn search_all<S: Simd>(
+    simd: S,
+    sweep: &Sweep<'_>,
+    leaf: &Leaf<'_>,
+    near: &Near<'_, '_>,
+    Staged { slots, .. }: &mut Staged,
+    emit: &mut Emit<'_>,
+) -> ControlFlow<()> {
+    for (lane, own) in (0..leaf.len).zip(leaf.first..) {
+        let mut len = 0;
+        near.search(
+            simd,
+            &sweep.reach(leaf.get(lane)),
+            #[inline(always)]
+            |first, hits| {
+                if len > slots.len() - LEAF_CAPACITY {
+                    emit(&slots[..core::mem::take(&mut len)], own, &[])?;
+                }
+                let itself =
+                    LaneMask(if own.wrapping_sub(first) < LEAF_CAPACITY { 1 << (own - first) } else { 0 });
+                append_lanes(simd, &mut slots[len..], &lane_slots(simd, first), hits & !itself);
+                len += (hits & !itself).len();
+                ControlFlow::Continue(())
+            },
+        )?;
+        emit(&slots[..len], own, &[len as u32])?;
+    }
+    ControlFlow::Continue(())
 }

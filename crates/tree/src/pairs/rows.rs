@@ -5,7 +5,7 @@ use core::ops::ControlFlow;
 use fearless_simd::{dispatch, prelude::*, u32x16};
 
 use crate::layout::LEAF_CAPACITY;
-use crate::simd::{LaneMask, WIDE, append, level};
+use crate::simd::{LaneMask, WIDE, append, lane_slots, level};
 use crate::view::Leaf;
 
 const ROWS: usize = 512;
@@ -21,6 +21,8 @@ pub(super) struct Rows<'a, 'b> {
     hits: [u32; ROWS + WIDE],
     partners: [u32; ROWS + WIDE],
     len: usize,
+    /// Whether the boxes are those of the swept tree. Usually the leaves are.
+    turned: bool,
     emit: &'a mut Emit<'b>,
 }
 
@@ -28,7 +30,7 @@ impl<'a, 'b> Rows<'a, 'b> {
     #[inline(always)]
     pub fn new(emit: &'a mut Emit<'b>) -> Self {
         let zeros = [0; ROWS + WIDE];
-        Self { slots: zeros, leaves: zeros, hits: zeros, partners: zeros, len: 0, emit }
+        Self { slots: zeros, leaves: zeros, hits: zeros, partners: zeros, len: 0, turned: false, emit }
     }
 
     /// Adds `count` rows, with room to write `room`, and gives the first.
@@ -59,7 +61,7 @@ impl<'a, 'b> Rows<'a, 'b> {
         [low, high]: [u32x16<S>; 2],
     ) -> ControlFlow<()> {
         let at = self.claim(leaf.len, LEAF_CAPACITY)?;
-        self.slots[at..][..LEAF_CAPACITY].copy_from_slice(&leaf.slots(simd));
+        self.slots[at..][..LEAF_CAPACITY].copy_from_slice(&lane_slots(simd, leaf.first));
         self.leaves[at..][..LEAF_CAPACITY].fill(leaf.first as u32);
         low.store_slice(&mut self.hits[at..][..WIDE]);
         high.store_slice(&mut self.hits[at + WIDE..][..WIDE]);
@@ -80,6 +82,13 @@ impl<'a, 'b> Rows<'a, 'b> {
         ControlFlow::Continue(&mut self.hits[at..][..count])
     }
 
+    /// Swaps the trees that the boxes and the leaves of later rows belong to.
+    pub fn turn_round(&mut self) -> ControlFlow<()> {
+        self.flush()?;
+        self.turned = !self.turned;
+        ControlFlow::Continue(())
+    }
+
     #[inline(never)]
     pub fn flush(&mut self) -> ControlFlow<()> {
         dispatch!(level(), simd => loop {
@@ -87,7 +96,8 @@ impl<'a, 'b> Rows<'a, 'b> {
             if self.len == 0 {
                 return ControlFlow::Continue(());
             }
-            (self.emit)(&self.slots[..self.len], &self.partners[..self.len])?;
+            let (boxes, partners) = (&self.slots[..self.len], &self.partners[..self.len]);
+            if self.turned { (self.emit)(boxes, partners) } else { (self.emit)(partners, boxes) }?;
         })
     }
 

@@ -4,7 +4,7 @@ use fearless_simd::{f32x4, f32x16, mask32x4, prelude::*, u32x4};
 
 use crate::Aabb;
 use crate::layout::LEAF_CAPACITY;
-use crate::simd::{Boxes, LaneMask, WIDE, append, append_lanes};
+use crate::simd::{Boxes, LaneMask, WIDE, append, append_lanes, lane_slots};
 use crate::view::Leaf;
 
 /// Up to `N` boxes, each with a number. `N` is a multiple of [`WIDE`].
@@ -55,20 +55,14 @@ impl<const N: usize> Shortlist<N> {
         self.len = append(&mut self.tags, len, tags, chosen);
     }
 
-    /// Adds some lanes of a leaf. It needs room for a full one.
+    /// Adds some lanes of a leaf, each with its slot. It needs room for a full one.
     #[inline(always)]
-    pub fn add_boxes<S: Simd>(
-        &mut self,
-        simd: S,
-        leaf: &Leaf<'_>,
-        tags: &[u32; LEAF_CAPACITY],
-        chosen: LaneMask,
-    ) {
+    pub fn add_boxes<S: Simd>(&mut self, simd: S, leaf: &Leaf<'_>, chosen: LaneMask) {
         let len = self.len.min(N - LEAF_CAPACITY);
         for row in 0..4 {
             append_lanes(simd, &mut self.rows[row][len..], leaf.rows[row], chosen);
         }
-        append_lanes(simd, &mut self.tags[len..], tags, chosen);
+        append_lanes(simd, &mut self.tags[len..], &lane_slots(simd, leaf.first), chosen);
         self.len = len + chosen.len();
     }
 }

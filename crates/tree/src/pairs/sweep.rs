@@ -11,7 +11,7 @@ use fearless_simd::{mask32x4, prelude::*};
 use super::shortlist::Shortlist;
 use crate::Aabb;
 use crate::buffer::Stack;
-use crate::layout::{Link, Place};
+use crate::layout::{LEAF_CAPACITY, Link, Place};
 use crate::query::{Found, Frontier};
 use crate::simd::{LaneMask, WIDE, append};
 use crate::view::{Geometry, Leaf};
@@ -126,10 +126,13 @@ impl<'a> Sweep<'a> {
             }
             if count <= TWIG {
                 twig_end = twig_end.max(rank + count);
-                let tops = if self.others.is_some() { &[Lanes::ROOT] } else { later.as_slice() };
+                let tops: &[Lanes] = if self.others.is_some() { &[Lanes::ROOT] } else { later.as_slice() };
                 let reach = self.reach(tree.nodes[place.node()].get(place.lane()));
-                let own = twig.list_own(simd, tree, place);
-                let listed = twig.list_around(simd, others, tops, &reach);
+                twig.leaves.len = 0;
+                let top = Lanes::new(place.node(), LaneMask(1 << place.lane()));
+                let fits = twig.list_around(simd, tree, &[top], &Aabb::FINITE);
+                let own = twig.leaves.len;
+                let listed = fits && twig.list_around(simd, others, tops, &reach);
                 if listed || link.is_leaf() {
                     for at in 0..own {
                         let reach = self.reach(twig.leaves.get(at));
@@ -172,17 +175,6 @@ impl Twig {
     #[inline(always)]
     fn new() -> Self {
         Self { leaves: Shortlist::new(), queue: [0; LISTED + 4] }
-    }
-
-    /// Starts the list with the leaves below `top`, and counts them. If they do not fit, it is left full.
-    #[inline(always)]
-    fn list_own<S: Simd>(&mut self, simd: S, tree: Geometry<'_>, top: Place) -> usize {
-        self.leaves.len = 0;
-        let top = Lanes::new(top.node(), LaneMask(1 << top.lane()));
-        if !self.list_around(simd, tree, &[top], &Aabb::FINITE) {
-            self.leaves.len = LISTED;
-        }
-        self.leaves.len
     }
 
     /// Adds the leaves below `tops` that overlap `reach`, and says whether they fit.
@@ -240,16 +232,17 @@ impl Near<'_, '_> {
                     simd,
                     tree,
                     top,
-                    reach,
+                    (reach, ()),
                     #[inline(always)]
                     |found| match found {
                         Found::Leaf(leaf, lanes) => report(leaf.first, lanes),
-                        Found::Subtree(node) => tree.descend(node, |link, _| {
-                            if link.is_leaf() {
-                                report(tree.spacing.first_slot(link), LaneMask::below(link.len()))?;
-                            }
-                            ControlFlow::Continue(true)
-                        }),
+                        Found::Whole(link) => {
+                            let run = tree.run(link);
+                            let lanes = |first: usize| LaneMask::below((run.end - first).min(LEAF_CAPACITY));
+                            run.clone()
+                                .step_by(LEAF_CAPACITY)
+                                .try_for_each(|first| report(first, lanes(first)))
+                        }
                     },
                 )?;
             }

@@ -1,47 +1,76 @@
-//! Queries on a [`View`].
+//! Queries, each written once for every [`Source`].
 
+mod batch;
+mod descent;
 mod frontier;
+mod in_order;
+mod ranked;
+mod select;
 
 use alloc::vec::Vec;
-use core::convert::Infallible;
 use core::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*};
-
+pub use self::batch::Batch;
 pub(crate) use self::frontier::{Found, Frontier};
-use crate::Aabb;
-use crate::layout::{LEAF_CAPACITY, Link};
-use crate::simd::{LaneMask, append_lanes, level};
+use crate::layout::Link;
 use crate::view::View;
+use crate::{Aabb, Source};
 
-/// Replaces `hits` with the ids of the boxes that overlap `window`.
-pub(crate) fn window(view: View<'_, u32>, window: Aabb, hits: &mut Vec<u32>) {
-    hits.clear();
-    let (tree, window) = (view.geometry, window.intersection(&Aabb::FINITE));
-    if !window.is_ordered() {
-        return;
+/// A question for a tree whose ids are `I`: any [`Region`](crate::Region), or a [`Probe`](crate::Probe).
+pub trait Query<I>: Sized {
+    /// An id for a region, and a [`Hit`](crate::Hit) for a probe.
+    type Answer: Copy + Send + Sync;
+
+    /// Where it starts to look.
+    #[doc(hidden)]
+    fn extent(&self) -> Aabb;
+
+    #[doc(hidden)]
+    fn append<S: Source<Id = I>>(self, source: &S, out: &mut Vec<Self::Answer>);
+
+    #[doc(hidden)]
+    fn visit<S: Source<Id = I>, B>(
+        self,
+        source: &S,
+        visit: impl FnMut(Self::Answer) -> ControlFlow<B>,
+    ) -> ControlFlow<B>;
+
+    #[doc(hidden)]
+    fn any<S: Source<Id = I>>(self, source: &S) -> Option<Self::Answer> {
+        self.visit(source, ControlFlow::Break).break_value()
     }
-    let ControlFlow::Continue(()) = dispatch!(level(), simd => {
-        Frontier::new().search::<_, Infallible>(simd, tree, tree.root(), &window, #[inline(always)] |found| {
-            match found {
-                Found::Leaf(leaf, lanes) => extend(simd, hits, view.leaf_ids(leaf.first), lanes),
-                Found::Subtree(link) => hits.extend_from_slice(run(view, link)),
-            }
-            ControlFlow::Continue(())
-        })
-    });
 }
 
-#[inline(always)]
-fn run(view: View<'_, u32>, node: Link) -> &[u32] {
-    let branch = &view.geometry.branches[node.index()];
-    &view.ids[branch.first as usize..][..branch.count as usize]
+/// Hears of each node and leaf that is opened.
+type Trace<'a> = dyn Fn(Link) + 'a;
+
+fn trace_of<'a, S: Source>(source: &'a S, view: View<'a, S::Id>) -> impl Fn(Link) {
+    move |link| source.visited(view, link)
 }
 
-#[inline(always)]
-fn extend<S: Simd>(simd: S, hits: &mut Vec<u32>, ids: &[u32; LEAF_CAPACITY], lanes: LaneMask) {
-    let len = hits.len();
-    hits.extend_from_slice(&[0; LEAF_CAPACITY]);
-    append_lanes(simd, &mut hits[len..], ids, lanes);
-    hits.truncate(len + lanes.len());
+/// A caller's visitor, whose reason to stop is kept aside so that kernels need not know its type.
+pub(crate) struct Visitor<'a, F, B> {
+    visit: F,
+    outcome: &'a mut ControlFlow<B>,
+}
+
+impl<F, B> Visitor<'_, F, B> {
+    #[inline]
+    pub fn call<T>(&mut self, item: T) -> ControlFlow<()>
+    where
+        F: FnMut(T) -> ControlFlow<B>,
+    {
+        (self.visit)(item).map_break(|reason| *self.outcome = ControlFlow::Break(reason))
+    }
+}
+
+/// Runs a search with a caller's visitor, and gives that visitor's reason to stop.
+#[inline]
+pub(crate) fn until_break<F, B>(
+    visit: F,
+    search: impl FnOnce(Visitor<'_, F, B>) -> ControlFlow<()>,
+) -> ControlFlow<B> {
+    let mut outcome = ControlFlow::Continue(());
+    let _ = search(Visitor { visit, outcome: &mut outcome });
+    outcome
 }

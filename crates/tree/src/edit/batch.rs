@@ -1,0 +1,134 @@
+//! Many moves at once: made one by one if they are few, and otherwise leaf by leaf, or by a rebuild.
+
+use alloc::vec::Vec;
+
+use fearless_simd::{dispatch, prelude::*};
+
+use super::storage::{Rows, write_lane};
+use super::{Editor, LeafInfo};
+use crate::buffer::{first_parts, refill, reserved, resize_with_room};
+use crate::build::{Builder, Plan, around};
+use crate::layout::{Branch, LEAF_CAPACITY};
+use crate::simd::{Boxes, LaneMask, WIDE, level};
+use crate::workers::Workers;
+use crate::{Aabb, Handle, WholeTree};
+
+const LEAVES_A_TASK: usize = 128;
+/// Going leaf by leaf pays if one box in this many moves.
+const MOVES_FOR_A_SWEEP: usize = 3;
+/// A rebuild pays if one box in this many leaves its leaf.
+const LEAVERS_FOR_A_REBUILD: usize = 5;
+/// Marks a slot that has no move.
+const STILL: u32 = u32::MAX;
+
+/// Working memory for batches and rebuilds, kept between frames.
+#[derive(Debug, Default)]
+pub(super) struct Scratch {
+    /// For each slot, the position of its move in the batch. Between batches all are `STILL`.
+    moves: Vec<[u32; LEAF_CAPACITY]>,
+    /// For each task, the positions of the moves that leave their leaves.
+    leavers: Vec<Vec<u32>>,
+    pub bounds: Vec<Aabb>,
+    pub handles: Vec<Handle>,
+    pub boxes: Vec<Aabb>,
+    pub order: Vec<u32>,
+    pub builder: Builder,
+    pub plan: Plan,
+}
+
+impl Scratch {
+    pub fn reserved(&self) -> usize {
+        let leavers = reserved(&self.leavers) + self.leavers.iter().map(reserved).sum::<usize>();
+        let objects = reserved(&self.handles) + reserved(&self.boxes) + reserved(&self.order);
+        reserved(&self.moves)
+            + leavers
+            + reserved(&self.bounds)
+            + objects
+            + self.builder.reserved()
+            + self.plan.reserved()
+    }
+}
+
+/// The number of boxes in a leaf, which is 0 if it is free.
+#[inline]
+pub(super) fn len_of(branches: &[Branch], leaf: usize, info: &LeafInfo) -> usize {
+    let link = branches.get(info.place.node()).map(|branch| branch.links[info.place.lane()]);
+    link.filter(|link| link.is_leaf() && link.position() == leaf).map_or(0, |link| link.len())
+}
+
+impl Editor {
+    /// Gives objects new boxes. Of two for one object, the later counts.
+    pub(crate) fn update_many(&mut self, workers: Workers, batch: &[(Handle, Aabb)]) {
+        let len = self.view().geometry.len();
+        if batch.len() <= len.max(self.leaves.len()) / MOVES_FOR_A_SWEEP || batch.len() >= STILL as usize {
+            return batch.iter().for_each(|&(handle, aabb)| self.update(handle, aabb));
+        }
+        let workers = workers.for_boxes(len);
+        let mut leavers = core::mem::take(&mut self.scratch.leavers);
+        let parts = first_parts(&mut leavers, self.leaves.len().div_ceil(LEAVES_A_TASK));
+        self.sweep(workers, batch, parts);
+
+        let moves = parts.iter().flatten().map(|&position| batch[position as usize]);
+        if parts.iter().map(Vec::len).sum::<usize>() > len / LEAVERS_FOR_A_REBUILD {
+            moves.for_each(|(handle, aabb)| self.write(self.slots[handle.index() as usize] as usize, aabb));
+            self.linearize(workers);
+        } else {
+            for leaf in 0..self.leaves.len() {
+                if self.scratch.bounds[leaf].is_ordered() {
+                    self.fit(self.leaves[leaf].place, self.scratch.bounds[leaf]);
+                }
+            }
+            for (handle, aabb) in moves {
+                self.remove(handle);
+                self.insert(handle, aabb);
+            }
+        }
+        self.scratch.leavers = leavers;
+    }
+
+    /// Makes the moves that stay in their leaves, lists the others, and finds the box around each leaf.
+    fn sweep(&mut self, workers: Workers, batch: &[(Handle, Aabb)], leavers: &mut [Vec<u32>]) {
+        let Scratch { moves, bounds, .. } = &mut self.scratch;
+        resize_with_room(moves, self.leaves.len(), [STILL; LEAF_CAPACITY]);
+        resize_with_room(bounds, self.leaves.len(), Aabb::NOWHERE);
+        let by_slot = moves.as_flattened_mut();
+        for ((handle, _), position) in batch.iter().zip(0..) {
+            by_slot[self.slots[handle.index() as usize] as usize] = position;
+        }
+
+        let rows: &mut [Rows] = bytemuck::cast_slice_mut(&mut self.arena.lines);
+        let (branches, infos) = (&self.arena.branches[..], &self.leaves[..]);
+        let tasks = rows.chunks_mut(LEAVES_A_TASK).zip(moves.chunks_mut(LEAVES_A_TASK));
+        let tasks = tasks.zip(bounds.chunks_mut(LEAVES_A_TASK)).zip(leavers).enumerate();
+        workers.run(tasks, |(task, (((rows, moves), bounds), leavers))| {
+            refill(leavers, |leavers| dispatch!(level(), simd => {
+                let mut fetched = [Aabb::default(); LEAF_CAPACITY];
+                for (leaf, ((rows, moves), bounds)) in (task * LEAVES_A_TASK..).zip(rows.iter_mut().zip(moves).zip(bounds)) {
+                    let (info, len) = (&infos[leaf], len_of(branches, leaf, &infos[leaf]));
+                    let moving = moving_lanes(simd, moves);
+                    for lane in moving {
+                        fetched[lane] = batch[moves[lane] as usize].1;
+                    }
+                    for lane in moving {
+                        if info.home.holds(&fetched[lane]) {
+                            write_lane(rows, lane, fetched[lane]);
+                        } else {
+                            leavers.push(moves[lane]);
+                        }
+                    }
+                    *moves = [STILL; LEAF_CAPACITY];
+                    let halves = [Boxes::load(simd, rows.each_ref(), 0), Boxes::load(simd, rows.each_ref(), WIDE)];
+                    *bounds = around(simd, halves, LaneMask::below(len));
+                }
+            }));
+        });
+    }
+}
+
+#[inline(always)]
+fn moving_lanes<S: Simd>(simd: S, moves: &[u32; LEAF_CAPACITY]) -> LaneMask {
+    let (low, high) = moves.split_at(WIDE);
+    let (low, high) =
+        (fearless_simd::u32x16::from_slice(simd, low), fearless_simd::u32x16::from_slice(simd, high));
+    LaneMask::of_halves(low.simd_ne(STILL), high.simd_ne(STILL))
+}

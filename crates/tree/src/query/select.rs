@@ -1,0 +1,173 @@
+//! Answers a region: finds the slots of its boxes, and hands them over in batches.
+
+use alloc::vec::Vec;
+use core::ops::{ControlFlow, Range};
+
+use fearless_simd::{dispatch, mask32x4, prelude::*};
+
+use super::frontier::{Found, Frontier, Sieve};
+use super::{Query, Trace, trace_of, until_break};
+use crate::layout::{LEAF_CAPACITY, Link, Node};
+use crate::simd::{LaneMask, append_lanes, lane_slots, level};
+use crate::view::{Geometry, Leaf, View};
+use crate::{Aabb, Id, Region, Source};
+
+/// How many slots are listed before they are handed over.
+const LISTED: usize = 128;
+
+enum Slots<'a> {
+    List(&'a [u32]),
+    Run(Range<usize>),
+}
+
+type Emit<'a> = dyn FnMut(Slots<'_>) -> ControlFlow<()> + 'a;
+
+impl<I: Id, R: Region> Query<I> for R {
+    type Answer = I;
+
+    #[inline]
+    fn extent(&self) -> Aabb {
+        self.bounds()
+    }
+
+    #[inline]
+    fn append<S: Source<Id = I>>(self, source: &S, out: &mut Vec<I>) {
+        if S::FILTERS {
+            let _ = self.visit::<S, ()>(source, |id| ControlFlow::Continue(out.push(id)));
+            return;
+        }
+        for view in source.views() {
+            let _ = select(source, view, &self, &mut |slots| {
+                match slots {
+                    Slots::List(slots) => out.extend(slots.iter().map(move |&slot| view.ids[slot as usize])),
+                    Slots::Run(slots) => out.extend_from_slice(&view.ids[slots]),
+                }
+                ControlFlow::Continue(())
+            });
+        }
+    }
+
+    fn visit<S: Source<Id = I>, B>(
+        self,
+        source: &S,
+        visit: impl FnMut(I) -> ControlFlow<B>,
+    ) -> ControlFlow<B> {
+        until_break(visit, |mut visit| {
+            let mut offer =
+                |id: I| if source.admits(id) { visit.call(id) } else { ControlFlow::Continue(()) };
+            source.views().try_for_each(|view| {
+                select(source, view, &self, &mut |slots| match slots {
+                    Slots::List(slots) => slots.iter().try_for_each(|&slot| offer(view.ids[slot as usize])),
+                    Slots::Run(slots) => view.ids[slots].iter().try_for_each(|&id| offer(id)),
+                })
+            })
+        })
+    }
+}
+
+#[inline]
+fn select<S: Source>(
+    source: &S,
+    view: View<'_, S::Id>,
+    region: &impl Region,
+    emit: &mut Emit<'_>,
+) -> ControlFlow<()> {
+    if region.is_its_bounds() && !S::TRACES {
+        return in_window(&view.geometry, region.bounds(), emit);
+    }
+    let trace = trace_of(source, view);
+    in_shape(&view.geometry, region.bounds(), Custom { shape: region, trace: &trace }, emit)
+}
+
+// These two are not generic, so they are compiled here, once, whoever calls them.
+
+fn in_window(tree: &Geometry<'_>, window: Aabb, emit: &mut Emit<'_>) -> ControlFlow<()> {
+    dispatch!(level(), simd => list_slots(simd, *tree, window, (), emit))
+}
+
+fn in_shape(tree: &Geometry<'_>, bounds: Aabb, sieve: Custom<'_>, emit: &mut Emit<'_>) -> ControlFlow<()> {
+    dispatch!(level(), simd => list_slots(simd, *tree, bounds, sieve, emit))
+}
+
+#[inline(always)]
+fn list_slots<S: Simd>(
+    simd: S,
+    tree: Geometry<'_>,
+    window: Aabb,
+    sieve: impl Sieve,
+    emit: &mut Emit<'_>,
+) -> ControlFlow<()> {
+    let window = window.intersection(&Aabb::FINITE);
+    if !window.is_ordered() {
+        return ControlFlow::Continue(());
+    }
+    let (mut slots, mut len) = ([0; LISTED + LEAF_CAPACITY], 0);
+    Frontier::new().search(
+        simd,
+        tree,
+        tree.root(),
+        (&window, sieve),
+        #[inline(always)]
+        |found| {
+            let (first, lanes) = match found {
+                Found::Leaf(leaf, lanes) => (leaf.first, lanes),
+                Found::Whole(leaf) if leaf.is_leaf() => {
+                    (tree.spacing.first_slot(leaf), LaneMask::below(leaf.len()))
+                }
+                Found::Whole(node) => return emit(Slots::Run(tree.run(node))),
+            };
+            if len > LISTED {
+                emit(Slots::List(&slots[..core::mem::take(&mut len)]))?;
+            }
+            append_lanes(simd, &mut slots[len..], &lane_slots(simd, first), lanes);
+            len += lanes.len();
+            ControlFlow::Continue(())
+        },
+    )?;
+    emit(Slots::List(&slots[..len]))
+}
+
+/// A region, asked about a whole node or leaf in one call.
+trait Shape {
+    /// Of some lanes, those that overlap it and those within it.
+    fn node(&self, node: &Node, lanes: LaneMask) -> [LaneMask; 2];
+    fn leaf(&self, leaf: &Leaf<'_>, lanes: LaneMask) -> LaneMask;
+}
+
+impl<R: Region> Shape for R {
+    fn node(&self, node: &Node, lanes: LaneMask) -> [LaneMask; 2] {
+        let hit = lanes.keep(|lane| self.overlaps(&node.get(lane)));
+        [hit, hit.keep(|lane| self.contains(&node.get(lane)))]
+    }
+
+    fn leaf(&self, leaf: &Leaf<'_>, lanes: LaneMask) -> LaneMask {
+        lanes.keep(|lane| self.selects(&leaf.get(lane)))
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Custom<'a> {
+    shape: &'a dyn Shape,
+    trace: &'a Trace<'a>,
+}
+
+impl Sieve for Custom<'_> {
+    #[inline(always)]
+    fn node<S: Simd>(
+        &self,
+        link: Link,
+        node: &Node,
+        [hit, _]: [mask32x4<S>; 2],
+        simd: S,
+    ) -> [mask32x4<S>; 2] {
+        (self.trace)(link);
+        let [hit, inside] = self.shape.node(node, LaneMask::of(hit));
+        [hit.to_vector(simd), inside.to_vector(simd)]
+    }
+
+    #[inline(always)]
+    fn leaf(&self, link: Link, leaf: &Leaf<'_>, lanes: LaneMask) -> LaneMask {
+        (self.trace)(link);
+        self.shape.leaf(leaf, lanes)
+    }
+}
