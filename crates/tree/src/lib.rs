@@ -78,6 +78,8 @@ pub use linear::LinearQuadtree;
 pub use pairs::{Neighbors, Pairs};
 pub use part::Part;
 pub use probe::{Hit, Nearest, Probe, Ray};
+#[cfg(target_has_atomic = "32")]
+pub use quadrille_pool::Spares;
 pub use quadrille_pool::{Handle, Pool};
 pub use quadtree::Quadtree;
 pub use query::{Batch, Query};

@@ -1,17 +1,18 @@
 //! The editable tree: a container of objects with boxes.
 
+mod neighbors;
+#[cfg(target_has_atomic = "32")]
+mod reserve;
+mod traits;
+
 use alloc::vec::Vec;
-use core::fmt;
-use core::ops::{Deref, Index, IndexMut};
 
 use quadrille_pool::{Iter, IterMut};
 
-use crate::buffer::OnUnwind;
 use crate::edit::Editor;
 use crate::error::{check_box, check_moves, ensure};
-use crate::pairs::ENTITIES_A_FETCH;
 use crate::workers::Workers;
-use crate::{Aabb, Error, Handle, MAX_OBJECTS, Neighbors, Pool, Region, Search, Stats, WholeTree};
+use crate::{Aabb, Error, Handle, MAX_OBJECTS, Pool, Region, Search, Stats};
 
 /// A quadtree that owns its objects, and is edited one object at a time. Ids are [`Handle`]s.
 ///
@@ -84,32 +85,6 @@ impl<T> Quadtree<T> {
         let handle = self.objects.insert(value);
         self.tree.0.insert(handle, aabb);
         Ok(handle)
-    }
-
-    /// Sets aside a handle through a shared reference, so that objects which are spawned in a parallel pass can
-    /// refer to each other. It reaches nothing until it is [filled](Self::fill).
-    ///
-    /// It takes no lock. Which thread gets which handle is not deterministic.
-    #[must_use = "the slot stays reserved until it is filled or cancelled"]
-    pub fn reserve_handle(&self) -> Option<Handle> {
-        self.objects.reserve_handle()
-    }
-
-    /// Adds an object under a [reserved](Self::reserve_handle) handle.
-    ///
-    /// # Errors
-    ///
-    /// As for [`insert`](Self::insert), or if the handle is not waiting to be filled.
-    pub fn fill(&mut self, handle: Handle, aabb: Aabb, value: T) -> Result<(), Error> {
-        self.check_room(aabb)?;
-        self.objects.fill(handle, value).map_err(|_| Error::StaleHandle(handle))?;
-        self.tree.0.insert(handle, aabb);
-        Ok(())
-    }
-
-    /// Frees the handles that were reserved and not filled, and gives their number.
-    pub fn cancel_reservations(&mut self) -> usize {
-        self.objects.cancel_reservations()
     }
 
     #[inline]
@@ -256,25 +231,6 @@ impl<T> Quadtree<T> {
         &self.objects
     }
 
-    /// The per-entity pass: calls `visit` with each handle, its object, and its neighbours, in index order.
-    ///
-    /// The neighbours of a box are the others that overlap it once it is [expanded](Aabb::expanded) by `margin`.
-    ///
-    /// # Errors
-    ///
-    /// If `margin` is negative or NaN, or there are more neighbours than the limit of `scratch`. `visit` is then
-    /// not called at all.
-    pub fn neighbors(
-        &mut self,
-        margin: f32,
-        scratch: &mut Neighbors<Handle>,
-        visit: impl FnMut(Handle, &mut T, &[Handle]),
-    ) -> Result<(), Error> {
-        scratch.find(Workers::Serial, self.tree.0.view(), margin)?;
-        call_back(scratch, self.tree.0.slots(), self.objects.iter_mut(), visit);
-        Ok(())
-    }
-
     /// The tree's size and shape. Its bytes include the pool's, but not what the objects own.
     pub fn stats(&self) -> Stats {
         self.tree.0.stats([self.objects.bytes_in_use(), self.objects.bytes_reserved()])
@@ -289,24 +245,6 @@ impl<T> Quadtree<T> {
         ensure(self.objects.validate().is_ok(), "the pool is not valid")?;
         ensure(self.objects.len() == self.len(), "the pool and the tree differ in number")?;
         self.tree.0.validate(|handle| self.objects.contains(handle))
-    }
-}
-
-/// Gives each of the objects its neighbours.
-fn call_back<'a, T: 'a>(
-    lists: &Neighbors<Handle>,
-    slots: &[u32],
-    objects: impl Iterator<Item = (Handle, &'a mut T)>,
-    mut visit: impl FnMut(Handle, &mut T, &[Handle]),
-) {
-    let mut warmed = 0;
-    for (handle, value) in objects {
-        let index = handle.index() as usize;
-        if index >= warmed {
-            warmed = slots.len().min(index + ENTITIES_A_FETCH);
-            lists.warm(&slots[index..warmed]);
-        }
-        visit(handle, value, lists.of(slots[index]));
     }
 }
 
@@ -330,108 +268,5 @@ impl<T> Quadtree<T> {
         T: Send,
     {
         self.objects.par_iter_mut()
-    }
-
-    /// [`neighbors`](Self::neighbors), in parallel.
-    pub fn par_neighbors(
-        &mut self,
-        margin: f32,
-        scratch: &mut Neighbors<Handle>,
-        visit: impl Fn(Handle, &mut T, &[Handle]) + Sync,
-    ) -> Result<(), Error>
-    where
-        T: Send,
-    {
-        let (workers, slots) = (Workers::Rayon.for_entities(self.len()), self.tree.0.slots());
-        scratch.find(workers, self.tree.0.view(), margin)?;
-        let tasks = self.objects.chunks_mut(crate::pairs::ENTITIES_A_TASK);
-        workers.run(tasks, |objects| call_back(scratch, slots, objects, &visit));
-        Ok(())
-    }
-}
-
-impl<T> Deref for Quadtree<T> {
-    type Target = Search<Editor>;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.tree
-    }
-}
-
-/// A clone answers to the same handles as its source, and will issue the same ones.
-impl<T: Clone> Clone for Quadtree<T> {
-    fn clone(&self) -> Self {
-        Self::from_parts(self.objects.clone(), self.tree.0.clone())
-    }
-
-    /// Reuses this tree's memory. If an object's `clone` panics, the tree is left empty.
-    fn clone_from(&mut self, source: &Self) {
-        let unfinished = OnUnwind(self, |tree: &mut Self| {
-            tree.tree.0.clear();
-            tree.objects.clear();
-        });
-        unfinished.0.objects.clone_from(&source.objects);
-        unfinished.0.tree.0.clone_from(&source.tree.0);
-        core::mem::forget(unfinished);
-    }
-}
-
-impl<T> Default for Quadtree<T> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<T: fmt::Debug> fmt::Debug for Quadtree<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_map()
-            .entries(self.iter().map(|(handle, value)| (handle, (self.0.aabb(handle), value))))
-            .finish()
-    }
-}
-
-/// Panics if the handle is stale.
-impl<T> Index<Handle> for Quadtree<T> {
-    type Output = T;
-
-    #[inline]
-    fn index(&self, handle: Handle) -> &T {
-        &self.objects[handle]
-    }
-}
-
-/// Panics if the handle is stale.
-impl<T> IndexMut<Handle> for Quadtree<T> {
-    #[inline]
-    fn index_mut(&mut self, handle: Handle) -> &mut T {
-        &mut self.objects[handle]
-    }
-}
-
-impl<T> IntoIterator for Quadtree<T> {
-    type Item = (Handle, T);
-    type IntoIter = <Pool<T> as IntoIterator>::IntoIter;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.objects.into_iter()
-    }
-}
-
-impl<'a, T> IntoIterator for &'a Quadtree<T> {
-    type Item = (Handle, &'a T);
-    type IntoIter = Iter<'a, T>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter()
-    }
-}
-
-impl<'a, T> IntoIterator for &'a mut Quadtree<T> {
-    type Item = (Handle, &'a mut T);
-    type IntoIter = IterMut<'a, T>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.iter_mut()
     }
 }
