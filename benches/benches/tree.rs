@@ -1,12 +1,12 @@
-//! Criterion benchmarks of the linear quadtree's own operations.
+//! Criterion benchmarks of the two quadtrees' own operations.
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
 use bytemuck::cast_slice;
 use criterion::{Criterion, Throughput};
-use quadrille::{Aabb, LinearQuadtree, Neighbors, Pairs};
-use quadrille_scenes::Scene;
+use quadrille::{Aabb, Batch, LinearQuadtree, Nearest, Neighbors, Pairs, Quadtree, Ray};
+use quadrille_scenes::{Rng, Scene};
 
 const COUNT: usize = 100_000;
 
@@ -69,6 +69,39 @@ fn main() {
         for &window in boxes {
             tree.query(window, &mut hits);
             black_box(&hits);
+        }
+    });
+    let mut batch = Batch::new();
+    still(criterion, "par_batch", |tree, boxes| tree.par_batch(boxes, &mut batch).unwrap());
+
+    let mut rng = Rng::new(1);
+    let directions: Vec<_> = (0..COUNT).map(|_| rng.vector(1.0)).collect();
+    still(criterion, "closest_ray", |tree, boxes| {
+        // From just outside a box, since a ray that starts inside one is answered at once.
+        for (aabb, &direction) in boxes.iter().zip(&directions) {
+            black_box(tree.closest(Ray::new(aabb.expanded(0.5).min, direction)));
+        }
+    });
+
+    let mut nearest = Vec::new();
+    still(criterion, "nearest_10", |tree, boxes| {
+        for aabb in boxes {
+            tree.query(Nearest::new(aabb.center(), 10), &mut nearest);
+            black_box(&nearest);
+        }
+    });
+
+    let (mut world, mut handles) = (Quadtree::new(), Vec::new());
+    still(criterion, "insert_then_remove", |_, boxes| {
+        handles.extend(boxes.iter().map(|&aabb| world.insert(aabb, ()).unwrap()));
+        handles.drain(..).filter_map(|handle| world.remove(handle)).count()
+    });
+
+    // The boxes of a new scene all arrive in its first frame, which criterion spends on warming up.
+    handles.extend((0..COUNT).map(|_| world.insert(Aabb::from_point([0.0; 2]), ()).unwrap()));
+    bench(criterion, "update", true, |_, boxes| {
+        for (&handle, &aabb) in handles.iter().zip(boxes) {
+            world.update(handle, aabb).unwrap();
         }
     });
     criterion.final_summary();

@@ -3,7 +3,7 @@
 use std::hash::{Hash, Hasher};
 
 /// The size and hash of a multiset.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Digest {
     count: usize,
     hash: u64,

@@ -3,12 +3,18 @@
 //! A [`Plan`](plan::Plan) gives the cases. Each of the [`suites`] enters its contenders in a
 //! [`race`](race::race) for every case, and adds the result to a [`Table`](table::Table).
 
-#![forbid(unsafe_code)]
+// Only the calls into Box2D and the counting allocator need it.
+#![deny(unsafe_code)]
 
 pub mod digest;
+mod entrants;
 pub mod grid;
+mod heap;
+mod index;
+mod ours;
 mod peers;
 pub mod plan;
+mod questions;
 pub mod race;
 pub mod suites;
 pub mod table;

@@ -20,7 +20,7 @@ pub struct Plan {
     pub filter: String,
     /// Fewer frames, and no case of a million boxes unless the filter asks for `1M`.
     pub quick: bool,
-    /// Shrinks every scene to at most this many boxes.
+    /// Shrinks every scene to at most this many boxes, and every frame to as many questions.
     pub max_boxes: Option<usize>,
     /// Cuts every race to at most this many frames.
     pub max_frames: Option<usize>,
@@ -45,13 +45,31 @@ impl Plan {
     pub fn scenes(&self, scenes: &[Scene], counts: &[usize]) -> impl Iterator<Item = Case> {
         let large_too = !self.quick || self.filter.contains("1M");
         let counts = counts.iter().filter(move |&&count| large_too || count < 1_000_000);
-        counts.flat_map(move |&count| {
-            scenes.iter().filter_map(move |scene| {
-                let name = self.wanted(format!("{} {}", scene.name(), abbreviate(count)))?;
-                let boxes = scene.boxes(count.min(self.max_boxes.unwrap_or(count)), SEED);
-                Some(self.case(name, scene.motion(&boxes, SEED), boxes))
-            })
-        })
+        counts.flat_map(move |&count| scenes.iter().filter_map(move |&scene| self.scene(scene, count)))
+    }
+
+    /// One scene, in a quick run too, if the filter allows it.
+    pub fn scene(&self, scene: Scene, count: usize) -> Option<Case> {
+        let name = self.wanted(format!("{} {}", scene.name(), abbreviate(count)))?;
+        let boxes = scene.boxes(self.limit(count), SEED);
+        Some(self.case(name, scene.motion(&boxes, SEED), boxes))
+    }
+
+    /// For slow work: the ordinary cases at 10k, then two scenes at 100k unless a quick run's filter omits `100k`.
+    pub fn small(&self) -> impl Iterator<Item = Case> {
+        let counts: &[usize] = if !self.quick || self.filter.contains("100k") { &[100_000] } else { &[] };
+        self.ordinary(&[10_000]).chain(self.scenes(&[Scene::Balls, Scene::Clusters], counts))
+    }
+
+    /// `count` boxes or questions, or fewer if the plan shrinks its scenes.
+    pub fn limit(&self, count: usize) -> usize {
+        count.min(self.max_boxes.unwrap_or(count))
+    }
+
+    /// `frames` frames of `units` each, in one of which the stateless contenders run.
+    pub fn schedule(&self, frames: usize, units: usize) -> Schedule {
+        let frames = frames.min(self.max_frames.unwrap_or(frames));
+        Schedule { frames, stride: frames, units }
     }
 
     /// The ordinary scenes at each of `counts`, then each file in its own order and shuffled.
@@ -69,7 +87,8 @@ impl Plan {
         self.scenes(&Scene::ORDINARY, counts).chain(files)
     }
 
-    fn wanted(&self, name: String) -> Option<String> {
+    /// `name`, if the filter allows it.
+    pub fn wanted(&self, name: String) -> Option<String> {
         name.contains(&self.filter).then_some(name)
     }
 

@@ -26,16 +26,32 @@ impl<I> Contender<I> {
     pub fn new<S: 'static>(
         name: &'static str,
         role: Role,
+        state: S,
+        work: impl FnMut(&mut S, &I) -> Result<()> + 'static,
+        digest: impl Fn(&S) -> Digest + 'static,
+    ) -> Self {
+        Self::checked(name, role, state, work, move |state, _| digest(state))
+    }
+
+    /// As [`new`](Self::new), for a `digest` that needs the frame, or tidies up for the next one.
+    pub fn checked<S: 'static>(
+        name: &'static str,
+        role: Role,
         mut state: S,
         mut work: impl FnMut(&mut S, &I) -> Result<()> + 'static,
-        digest: impl Fn(&S) -> Digest + 'static,
+        digest: impl Fn(&mut S, &I) -> Digest + 'static,
     ) -> Self {
         let turn = Box::new(move |frame: &I| {
             let start = Instant::now();
             work(&mut state, frame)?;
-            Ok((start.elapsed(), digest(&state)))
+            Ok((start.elapsed(), digest(&mut state, frame)))
         });
         Self { name, role, stateless: false, turn }
+    }
+
+    /// Gives its column another heading.
+    pub fn named(self, name: &'static str) -> Self {
+        Self { name, ..self }
     }
 
     /// Declares that a frame's cost does not depend on earlier frames, so that a sample of them will do.
@@ -62,15 +78,31 @@ pub struct Schedule {
 /// If two contenders answer a frame differently, or any work fails.
 pub fn race<I>(
     schedule: Schedule,
-    mut frame: I,
+    frame: I,
     mut advance: impl FnMut(&mut I) -> Result<()>,
-    mut contenders: Vec<Contender<I>>,
+    contenders: Vec<Contender<I>>,
 ) -> Result<Vec<Cell>> {
-    let mut totals = vec![(Duration::ZERO, 0_usize); contenders.len()];
+    let [cells] = race_phases(schedule, frame, |frame, _| advance(frame), contenders)?;
+    Ok(cells)
+}
+
+/// A [`race`] whose frames have `N` phases, which are timed apart. `advance` is told which phase is next.
+///
+/// # Errors
+///
+/// As for [`race`].
+pub fn race_phases<I, const N: usize>(
+    schedule: Schedule,
+    mut frame: I,
+    mut advance: impl FnMut(&mut I, usize) -> Result<()>,
+    mut contenders: Vec<Contender<I>>,
+) -> Result<[Vec<Cell>; N]> {
+    let mut phases = [(); N].map(|()| vec![(Duration::ZERO, 0_usize); contenders.len()]);
     let mut order: Vec<usize> = (0..contenders.len()).collect();
     let mut rng = quadrille_scenes::Rng::new(0);
-    for number in 0..WARM_UP + schedule.frames {
-        advance(&mut frame)?;
+    for step in 0..N * (WARM_UP + schedule.frames) {
+        let (number, totals) = (step / N, &mut phases[step % N]);
+        advance(&mut frame, step % N)?;
         let timed = number.checked_sub(WARM_UP);
         let sampled = timed.map_or(number == 0, |timed| timed % schedule.stride == schedule.stride / 2);
         let mut first_answer = None;
@@ -97,7 +129,7 @@ pub fn race<I>(
         role,
         value: time.as_nanos() as f64 / units as f64,
     };
-    Ok(contenders.iter().zip(totals).map(cell).collect())
+    Ok(phases.map(|totals| contenders.iter().zip(totals).map(cell).collect()))
 }
 
 #[cfg(test)]

@@ -1,5 +1,10 @@
 //! The other libraries, one a file, each driven the fastest way that we found.
 
+pub mod box2d;
 pub mod broccoli;
+pub mod kiddo;
 pub mod packed;
 pub mod parry;
+pub mod rstar;
+pub mod scan;
+pub mod static_aabb;

@@ -2,12 +2,18 @@
 //!
 //! Its `parallel` feature only adds methods to `Bvh`, so the serial ones are the same as without it.
 
+use std::cell::Cell;
+
 use parry2d::bounding_volume::{Aabb, BoundingVolume};
 use parry2d::math::Vector;
-use parry2d::partitioning::{Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhWorkspace, TraversalAction};
+use parry2d::partitioning::{
+    Bvh, BvhBuildStrategy, BvhLeafUpdateStatus, BvhNode, BvhWorkspace, TraversalAction,
+};
 use rayon::prelude::*;
 
 use crate::Rect;
+use crate::index::{Answers, Editable, Index};
+use crate::questions::Cast;
 
 pub const NAME: &str = "parry2d";
 
@@ -97,5 +103,68 @@ impl Parry {
         }
         self.frame += 1;
         due
+    }
+}
+
+impl Index for Parry {
+    const NAME: &str = NAME;
+
+    fn build(boxes: &[Rect]) -> Self {
+        let mut parry = Self::default();
+        parry.update(boxes);
+        parry
+    }
+}
+
+impl Answers<Rect> for Parry {
+    type Scratch = Vec<u32>;
+
+    fn answer(&self, window: &Rect, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
+        hits.clear();
+        self.query(window, |id| hits.push(id));
+        hits.iter().copied()
+    }
+}
+
+impl Answers<Cast> for Parry {
+    type Scratch = ();
+
+    /// Its own `cast_ray` divides at every node, and has the caller fetch and test each leaf's box again.
+    fn answer(&self, cast: &Cast, (): &mut ()) -> impl ExactSizeIterator<Item = u32> {
+        let (test, reach, closest) = (cast.slab_test(), Cell::new(cast.reach), Cell::new(None));
+        let cost = |node: &BvhNode, _: f32| {
+            let Aabb { mins, maxs } = node.aabb();
+            let distance = test([mins.x, mins.y, maxs.x, maxs.y]);
+            if node.is_leaf() && distance < reach.get() {
+                reach.set(distance);
+                closest.set(node.leaf_data());
+            }
+            distance
+        };
+        self.bvh.find_best(cast.reach, cost, |_, _| Some(reach.get()));
+        closest.get().into_iter()
+    }
+}
+
+impl Editable for Parry {
+    type Key = u32;
+
+    fn add(&mut self, id: u32, rect: &Rect) -> u32 {
+        self.bvh.insert(aabb(rect), id);
+        id
+    }
+
+    fn teleport(&mut self, id: u32, _: &Rect, to: &Rect) {
+        self.bvh.remove(id);
+        self.add(id, to);
+    }
+
+    /// Rewrites the leaf and grows its ancestors. The refit that would tighten them again is not charged.
+    fn nudge(&mut self, id: u32, _: &Rect, to: &Rect) {
+        self.add(id, to);
+    }
+
+    fn erase(&mut self, id: u32, _: &Rect) {
+        self.bvh.remove(id);
     }
 }

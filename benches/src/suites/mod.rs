@@ -1,18 +1,23 @@
 //! The list of suites, each of which is one table, and the loop that runs them.
 
+mod aging;
+mod build;
+mod edits;
 mod memory;
 mod neighbors;
 mod pairs;
+mod pool;
+mod probes;
+mod sprites;
+mod windows;
 
 use std::io::Write;
 
 use anyhow::Result;
 
+use crate::ours::OURS;
 use crate::plan::Plan;
 use crate::table::Table;
-
-/// The heading of our own column.
-const OURS: &str = "Quadrille";
 
 /// One kind of work, raced on several cases.
 pub struct Suite {
@@ -32,6 +37,20 @@ pub const ALL: &[Suite] = &[
     pairs::GRID,
     neighbors::SUITE,
     memory::SUITE,
+    windows::SINGLY,
+    windows::BATCHES,
+    windows::CLASSIC,
+    build::SUITE,
+    edits::SUITE,
+    probes::RAYS,
+    probes::BOXES,
+    probes::POINTS,
+    probes::POINT_BATCHES,
+    probes::PARALLEL_POINT_BATCHES,
+    aging::SUITE,
+    sprites::SUITE,
+    edits::MEMORY,
+    pool::SUITE,
 ];
 
 impl Suite {

@@ -12,6 +12,7 @@ use rayon::prelude::*;
 use super::{OURS, Suite};
 use crate::Rect;
 use crate::digest::Digest;
+use crate::index::Index;
 use crate::peers::packed;
 use crate::peers::parry::{self, Parry};
 use crate::plan::{Case, Plan};
@@ -63,14 +64,14 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
             margin: median_side(&boxes) / 2.0,
             tree: LinearQuadtree::new(),
             parry: Parry::default(),
-            packed: packed::window_index(&boxes),
+            packed: SimdIndex2DF32::build(&boxes),
             boxes,
         };
         let advance = |frame: &mut Frame| {
             motion.advance(&mut frame.boxes);
             frame.tree.refresh(cast_slice(&frame.boxes))?;
             frame.parry.update(&frame.boxes);
-            frame.packed = packed::window_index(&frame.boxes);
+            frame.packed = SimdIndex2DF32::build(&frame.boxes);
             Ok(())
         };
         table.row(&name, &race(schedule, frame, advance, field).with_context(|| name.clone())?)?;
