@@ -66,22 +66,14 @@ pub const POINTS: Suite = Suite {
     name: "points",
     title: "The nearest points, one thread (ns a query)",
     threads: 1,
-    rows: |plan, table| {
-        nearest(plan, table, cases(plan).map(centers), POINT_COUNT, |points| {
-            vec![enter::<_, LinearQuadtree>(Role::Ours, points), enter::<_, Kiddo>(Role::Peer, points)]
-        })
-    },
+    rows: |plan, table| against_kiddo(plan, table, |points| enter::<_, LinearQuadtree>(Role::Ours, points)),
 };
 
 pub const POINT_BATCHES: Suite = Suite {
     name: "point-batches",
     title: "The nearest points in batches, one thread (ns a query)",
     threads: 1,
-    rows: |plan, table| {
-        nearest(plan, table, cases(plan).map(centers), POINT_COUNT, |points| {
-            vec![batching(points), enter::<_, Kiddo>(Role::Peer, points)]
-        })
-    },
+    rows: |plan, table| against_kiddo(plan, table, batching),
 };
 
 pub const PARALLEL_POINT_BATCHES: Suite = Suite {
@@ -93,6 +85,11 @@ pub const PARALLEL_POINT_BATCHES: Suite = Suite {
 
 fn cases(plan: &Plan) -> impl Iterator<Item = Case> {
     plan.ordinary(&[100_000]).chain(plan.scenes(&[Scene::Viewport], &[1_000_000]))
+}
+
+fn against_kiddo(plan: &Plan, table: &mut Table, ours: fn(&[Rect]) -> Contender<Quiz<Near>>) -> Result<()> {
+    let field = |points: &[Rect]| vec![ours(points), enter::<_, Kiddo>(Role::Peer, points)];
+    nearest(plan, table, cases(plan).map(centers), POINT_COUNT, field)
 }
 
 fn centers(mut case: Case) -> Case {
@@ -107,7 +104,7 @@ fn nearest(
     table: &mut Table,
     cases: impl Iterator<Item = Case>,
     count: usize,
-    field: fn(&[Rect]) -> Vec<Contender<Quiz<Near>>>,
+    field: impl Fn(&[Rect]) -> Vec<Contender<Quiz<Near>>>,
 ) -> Result<()> {
     for Case { name, boxes, .. } in cases {
         for k in [1, 10] {
