@@ -2,12 +2,17 @@
 //!
 //! Overlap depends only on the order of coordinates. So the tree may index their images under any map that never
 //! reverses two of them: it then misses no pair, and each pair that it offers is confirmed on the originals.
+//!
+//! Distances depend only on offsets from the query's point. So the tree indexes those, rounded outward, and the
+//! measure that confirms an answer also steers the search. One query meets a box once at most, however it is blurred.
 
 use std::ops::ControlFlow;
 
 use anyhow::Result;
-use quadrille::{Aabb, LinearQuadtree, Pairs};
+use quadrille::{Aabb, LinearQuadtree, Nearest, Pairs, Region};
 use rayon::prelude::*;
+
+use crate::measure;
 
 /// Calls `add` once for each overlapping pair, lower id first, and returns what it gathered or its first error.
 ///
@@ -32,10 +37,7 @@ fn search<T: Default>(
     mut patience: u64,
     add: &mut impl FnMut(&mut T, [u32; 2]) -> Result<()>,
 ) -> Result<Option<T>> {
-    let mut tree = LinearQuadtree::new();
-    tree.par_rebuild(&images)?;
-    drop(images);
-
+    let tree = build(images)?;
     let mut gathered = T::default();
     let end = tree.par_visit_pairs(&mut Pairs::new(), |a, b| {
         if overlap(&boxes[a as usize], &boxes[b as usize]) {
@@ -52,15 +54,104 @@ fn search<T: Default>(
     end.break_value().unwrap_or(Ok(Some(gathered)))
 }
 
+/// The ids of the boxes that overlap `rect`, in no order.
+pub fn window(boxes: &[[f64; 4]], rect: [f64; 4]) -> Result<Vec<u32>> {
+    let (origin, mut ids) = (middle(boxes), Vec::new());
+    build(images(boxes, origin))?.query(image(rect, origin), &mut ids);
+    ids.retain(|&id| overlap(&boxes[id as usize], &rect));
+    Ok(ids)
+}
+
+/// Boxes as seen from a point. Its answers are ids with their distances, in no order.
+pub struct Index<'a> {
+    boxes: &'a [[f64; 4]],
+    origin: [f64; 2],
+    tree: LinearQuadtree,
+}
+
+impl<'a> Index<'a> {
+    pub fn about(boxes: &'a [[f64; 4]], origin: [f64; 2]) -> Result<Self> {
+        Ok(Self { boxes, origin, tree: build(images(boxes, origin))? })
+    }
+
+    /// The boxes to which `measure` gives a distance. It must give one to every box around such a box.
+    pub fn hits(&self, measure: impl Fn([f64; 4]) -> Option<f64> + Sync) -> Vec<(u32, f64)> {
+        let mut ids = Vec::new();
+        self.tree.query(Reached(&measure), &mut ids);
+        ids.into_par_iter().filter_map(|id| Some((id, measure(self.offsets(id))?))).collect()
+    }
+
+    /// The boxes no farther than `radius`.
+    pub fn within(&self, radius: f64) -> Vec<(u32, f64)> {
+        self.hits(|aabb| Some(measure::straight(aabb)).filter(|&distance| distance <= radius))
+    }
+
+    /// The `count` nearest boxes, all that tie with them, and perhaps more.
+    pub fn at_least_nearest(&self, count: usize) -> Vec<(u32, f64)> {
+        // Beyond this share of the boxes, measuring them all is quicker than a search in order.
+        const FEW: usize = 32;
+        if count > self.boxes.len() / FEW {
+            return self.within(f64::INFINITY);
+        }
+        // The tree's choice may be wrong, but the right one is no farther.
+        let mut guesses = Vec::new();
+        self.tree.query(Nearest::new([0.0; 2], count), &mut guesses);
+        self.within(guesses.iter().map(|hit| measure::straight(self.offsets(hit.id))).fold(0.0, f64::max))
+    }
+
+    fn offsets(&self, id: u32) -> [f64; 4] {
+        offsets(self.boxes[id as usize], self.origin)
+    }
+}
+
+/// The images to which a measure gives a distance.
+struct Reached<F>(F);
+
+impl<F: Fn([f64; 4]) -> Option<f64>> Region for Reached<F> {
+    fn overlaps(&self, image: &Aabb) -> bool {
+        // A side that was clamped may stand for one that lies farther out.
+        let side = |v: f32, end: f32| f64::from(if v == end { end * f32::INFINITY } else { v });
+        let ([x0, y0], [x1, y1]) =
+            (image.min.map(|v| side(v, f32::MIN)), image.max.map(|v| side(v, f32::MAX)));
+        self.0([x0, y0, x1, y1]).is_some()
+    }
+
+    fn contains(&self, _: &Aabb) -> bool {
+        false
+    }
+}
+
+fn build(images: Vec<Aabb>) -> Result<LinearQuadtree> {
+    let mut tree = LinearQuadtree::new();
+    tree.par_rebuild(&images)?;
+    Ok(tree)
+}
+
 fn overlap(a: &[f64; 4], b: &[f64; 4]) -> bool {
     (0..2).all(|axis| a[axis] <= b[axis + 2] && b[axis] <= a[axis + 2])
 }
 
-/// The boxes moved to the origin, where `f32` is finest. Rounding a difference and clamping it both keep order.
+/// The boxes moved to the origin, where `f32` is finest.
 fn recentered(boxes: &[[f64; 4]]) -> Vec<Aabb> {
-    let origin = [0, 1].map(|axis| rough_median(boxes, axis));
-    let shift = |corner: [f64; 2]| [0, 1].map(|axis| (corner[axis] - origin[axis]).clamp(-F32_MAX, F32_MAX));
-    boxes.par_iter().map(|&[x0, y0, x1, y1]| Aabb::from_f64(shift([x0, y0]), shift([x1, y1]))).collect()
+    images(boxes, middle(boxes))
+}
+
+fn images(boxes: &[[f64; 4]], origin: [f64; 2]) -> Vec<Aabb> {
+    boxes.par_iter().map(|&aabb| image(aabb, origin)).collect()
+}
+
+/// The box's offsets, rounded outward. Rounding a difference and clamping it both keep order.
+fn image(aabb: [f64; 4], origin: [f64; 2]) -> Aabb {
+    let [x0, y0, x1, y1] = offsets(aabb, origin).map(|v| v.clamp(-F32_MAX, F32_MAX));
+    Aabb::from_f64([x0, y0], [x1, y1])
+}
+
+fn offsets([x0, y0, x1, y1]: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
+    [x0 - x, y0 - y, x1 - x, y1 - y]
+}
+
+fn middle(boxes: &[[f64; 4]]) -> [f64; 2] {
+    [0, 1].map(|axis| rough_median(boxes, axis))
 }
 
 const F32_MAX: f64 = f32::MAX as f64;

@@ -3,9 +3,12 @@
 #![forbid(unsafe_code)]
 
 mod exact;
+mod measure;
 mod pairs;
+mod query;
 mod simulate;
 mod simulation;
+mod table;
 
 use std::{
     io::{self, Write},
@@ -32,6 +35,8 @@ enum Command {
     Simulate(simulate::Options),
     /// List the pairs of overlapping boxes in a CSV file
     Pairs(pairs::Options),
+    /// List the boxes of a CSV file that lie in a region, along a ray, or nearest to a point
+    Query(query::Options),
 }
 
 fn main() -> ExitCode {
@@ -40,6 +45,7 @@ fn main() -> ExitCode {
     let outcome = match cli.command.unwrap_or(Command::Simulate(cli.simulate)) {
         Command::Simulate(options) => simulate::run(&options, out),
         Command::Pairs(options) => pairs::run(&options, out),
+        Command::Query(options) => query::run(&options, out),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

@@ -1,15 +1,12 @@
 //! `quadrille pairs`: lists or counts the overlapping pairs of a box file.
 
-use std::{
-    io::{self, Write},
-    path::PathBuf,
-};
+use std::{io::Write, path::PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use quadrille_scenes::box_file;
 use rayon::prelude::*;
 
-use crate::exact;
+use crate::{exact, table};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -25,50 +22,23 @@ pub struct Options {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let boxes = box_file::open(&options.file)?;
-    let (count, mut list) = exact::fold_pairs(&boxes, |(count, list): &mut (u64, Vec<[u32; 2]>), pair| {
-        let limit = options.limit;
-        ensure!(*count < limit, "more pairs overlap than the limit of {limit}; raise it with --limit N");
-        *count += 1;
-        if !options.count {
-            list.try_reserve(1).ok().context("there is no memory for more pairs; --count needs none")?;
-            list.push(pair);
-        }
-        Ok(())
-    })?;
+    let (count, mut list) =
+        exact::fold_pairs(&boxes, |(count, list): &mut (u64, Vec<(u32, u32)>), [a, b]| {
+            let limit = options.limit;
+            ensure!(*count < limit, "more pairs overlap than the limit of {limit}; raise it with --limit N");
+            *count += 1;
+            if !options.count {
+                list.try_reserve(1).ok().context("there is no memory for more pairs; --count needs none")?;
+                list.push((a, b));
+            }
+            Ok(())
+        })?;
 
     if options.count {
         writeln!(out, "{count}")?;
     } else {
-        list.par_sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
-        write_csv(&list, out)?;
+        list.par_sort_unstable_by_key(|&(a, b)| u64::from(a) << 32 | u64::from(b));
+        table::write("a,b", &list, out)?;
     }
     Ok(())
-}
-
-/// Formats several pieces of text at once, and writes them in order.
-fn write_csv(pairs: &[[u32; 2]], out: &mut impl Write) -> io::Result<()> {
-    const PIECES: usize = 16;
-    const ROWS_A_PIECE: usize = 4096;
-    let mut pieces: [Vec<u8>; PIECES] = Default::default();
-    writeln!(out, "a,b")?;
-    for batch in pairs.chunks(PIECES * ROWS_A_PIECE) {
-        pieces.iter_mut().for_each(Vec::clear);
-        batch.par_chunks(ROWS_A_PIECE).zip(&mut pieces).for_each(|(rows, piece)| {
-            // The lengths of neighbouring pieces share a cache line, so each is filled elsewhere.
-            *piece = append_rows(rows, std::mem::take(piece));
-        });
-        pieces.iter().try_for_each(|piece| out.write_all(piece))?;
-    }
-    Ok(())
-}
-
-fn append_rows(pairs: &[[u32; 2]], mut text: Vec<u8>) -> Vec<u8> {
-    let mut digits = itoa::Buffer::new();
-    for &[a, b] in pairs {
-        text.extend_from_slice(digits.format(a).as_bytes());
-        text.push(b',');
-        text.extend_from_slice(digits.format(b).as_bytes());
-        text.push(b'\n');
-    }
-    text
 }
