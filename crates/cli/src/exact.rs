@@ -78,7 +78,11 @@ impl<'a> Index<'a> {
     pub fn hits(&self, measure: impl Fn([f64; 4]) -> Option<f64> + Sync) -> Vec<(u32, f64)> {
         let mut ids = Vec::new();
         self.tree.query(Reached(&measure), &mut ids);
-        ids.into_par_iter().filter_map(|id| Some((id, measure(self.offsets(id))?))).collect()
+        // Filtering in parallel would copy the hits twice.
+        let confirm = |id| (id, measure(self.offsets(id)).unwrap_or(f64::NAN));
+        let mut hits: Vec<_> = ids.into_par_iter().map(confirm).collect();
+        hits.retain(|(_, distance)| !distance.is_nan());
+        hits
     }
 
     /// The boxes no farther than `radius`.
