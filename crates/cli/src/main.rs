@@ -36,7 +36,7 @@ enum Command {
     /// List the pairs of overlapping boxes in a CSV file
     Pairs(pairs::Options),
     /// List the boxes of a CSV file that lie in a region, along a ray, or nearest to a point
-    Query(query::Options),
+    Query(Box<query::Options>),
 }
 
 fn main() -> ExitCode {
