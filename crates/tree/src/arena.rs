@@ -5,8 +5,7 @@ use alloc::vec::Vec;
 use bytemuck::Zeroable;
 
 use crate::buffer::reserved;
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
-use crate::view::{Geometry, View};
+use crate::layout::{Branch, LEAF_CAPACITY, Line, Node};
 
 #[derive(Debug)]
 pub struct Arena<Id> {
@@ -17,15 +16,6 @@ pub struct Arena<Id> {
 }
 
 impl<Id: Copy> Arena<Id> {
-    #[inline(always)]
-    pub fn spaced(&self, spacing: Spacing) -> View<'_, Id> {
-        let coords = bytemuck::cast_slice(&self.lines);
-        View {
-            geometry: Geometry { nodes: &self.nodes, branches: &self.branches, coords, spacing },
-            ids: &self.ids,
-        }
-    }
-
     /// Makes room for exactly this many slots, and the spare ones that kernels read past the last leaf.
     pub fn resize_slots(&mut self, slots: usize, filler: Id) {
         self.ids.resize(slots + LEAF_CAPACITY, filler);

@@ -36,6 +36,7 @@ mod cell;
 mod convert;
 mod error;
 mod metric;
+mod prefetch;
 mod probe;
 mod region;
 mod simd;

@@ -7,6 +7,7 @@ use core::sync::atomic::{AtomicBool, AtomicU32, AtomicUsize};
 
 use crate::Error;
 use crate::buffer::{first_parts, refill, reserved};
+use crate::prefetch::prefetch;
 use crate::workers::Workers;
 
 /// How many results a task counts alone before it tells the others.
@@ -140,11 +141,15 @@ impl<T> Lists<T> {
         &self.parts[part.load(Relaxed) as usize][start.load(Relaxed) as usize..][..len.load(Relaxed) as usize]
     }
 
-    /// The first item of a list, or anything at all if the list was not written.
+    /// Starts to fetch some lists, which need not have been written.
     #[inline]
-    pub fn peek(&self, list: usize) -> Option<&T> {
-        let Span { part, start, .. } = self.spans.get(list)?;
-        self.parts.get(part.load(Relaxed) as usize)?.get(start.load(Relaxed) as usize)
+    pub fn prefetch(&self, lists: &[u32]) {
+        for Span { part, start, .. } in lists.iter().filter_map(|&list| self.spans.get(list as usize)) {
+            if let Some(items) = self.parts.get(part.load(Relaxed) as usize) {
+                prefetch(items, start.load(Relaxed) as usize);
+                prefetch(items, start.load(Relaxed) as usize + 64 / size_of::<T>());
+            }
+        }
     }
 
     pub fn reserved(&self) -> usize {

@@ -10,9 +10,9 @@ use bytemuck::{Pod, Zeroable};
 
 use crate::arena::Arena;
 use crate::error::ensure;
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
+use crate::layout::{Branch, LEAF_CAPACITY, Line, Node};
 use crate::validate::validate_packed;
-use crate::view::{Geometry, View};
+use crate::view::View;
 use crate::{Error, LinearQuadtree, MAX_OBJECTS, Search, WholeTree};
 
 const MAGIC: [u8; 8] = *b"QUADRILL";
@@ -103,13 +103,7 @@ impl<'a> SavedQuadtree<'a> {
             return Err(Error::Misaligned);
         }
         use bytemuck::cast_slice as cast;
-        let geometry = Geometry {
-            nodes: cast(nodes),
-            branches: cast(branches),
-            coords: cast(coords),
-            spacing: Spacing::Packed,
-        };
-        let view = View { geometry, ids: cast(ids) };
+        let view = View::new(cast(nodes), cast(branches), cast(coords), cast(ids));
         check(view, objects).map(|()| Self(Search(view)))
     }
 }

@@ -6,7 +6,7 @@
 use core::ops::{BitAnd, BitOr, Not};
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{Level, f32x16, prelude::*, u32x16};
+use fearless_simd::{Level, f32x16, mask32x16, prelude::*, u32x16};
 
 use crate::Aabb;
 
@@ -256,4 +256,20 @@ pub(crate) fn append_lanes<S: Simd, T: Pod, const N: usize>(
         let before = (chosen & LaneMask::below(from)).len().min(from);
         append(out, before, vector, LaneMask(chosen.0 >> from).to_vector(simd));
     }
+}
+
+/// The box around the chosen lanes.
+#[inline(always)]
+pub(crate) fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
+    let chosen: [mask32x16<S>; 2] = [lanes.to_vector(simd), lanes.high_half().to_vector(simd)];
+    let min = [least(chosen, low.min_x, high.min_x), least(chosen, low.min_y, high.min_y)];
+    let max = [-least(chosen, -low.max_x, -high.max_x), -least(chosen, -low.max_y, -high.max_y)];
+    // Adding zero turns -0 into 0, on which the instruction sets disagree.
+    Aabb::new(min.map(|v| v + 0.0), max.map(|v| v + 0.0))
+}
+
+#[inline(always)]
+fn least<S: Simd>(chosen: [mask32x16<S>; 2], low: f32x16<S>, high: f32x16<S>) -> f32 {
+    let none = f32x16::splat(low.simd, f32::INFINITY);
+    chosen[0].select(low, none).min(chosen[1].select(high, none)).reduce_min()
 }

@@ -2,12 +2,13 @@
 
 use core::ops::Range;
 
-use fearless_simd::{f32x16, mask32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 
-use crate::Aabb;
 use crate::buffer::Stack;
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Spacing};
-use crate::simd::{Boxes, LaneMask, WIDE};
+use crate::prefetch::prefetch_address;
+use crate::simd::{Boxes, LaneMask, WIDE, around, level};
+use crate::{Aabb, Id};
 
 /// The shape of a tree and its boxes, which it knows by slot.
 ///
@@ -19,6 +20,8 @@ pub struct Geometry<'a> {
     pub branches: &'a [Branch],
     pub coords: &'a [f32],
     pub spacing: Spacing,
+    /// The address of the ids, and the size of one, to fetch them ahead by.
+    ids: [usize; 2],
 }
 
 /// A tree's geometry, and the id in each slot.
@@ -28,7 +31,24 @@ pub struct View<'a, Id> {
     pub ids: &'a [Id],
 }
 
+impl<'a, I: Id> View<'a, I> {
+    #[inline(always)]
+    pub fn new(nodes: &'a [Node], branches: &'a [Branch], coords: &'a [f32], ids: &'a [I]) -> Self {
+        let place = [ids.as_ptr().addr(), size_of::<I>()];
+        Self { geometry: Geometry { nodes, branches, coords, spacing: I::SPACING, ids: place }, ids }
+    }
+}
+
 impl<'a> Geometry<'a> {
+    /// Starts to fetch the ids of a leaf, so that they arrive with its boxes.
+    #[inline(always)]
+    pub fn prefetch_ids(&self, leaf: &Leaf<'_>) {
+        let [address, size] = self.ids;
+        for lane in [0, leaf.len / 2, leaf.len - 1] {
+            prefetch_address(address + (leaf.first + lane) * size);
+        }
+    }
+
     #[inline(always)]
     pub fn root(&self) -> Link {
         self.branches.first().map_or(Link::NONE, |anchor| anchor.links[0])
@@ -123,9 +143,8 @@ impl Leaf<'_> {
     }
 
     /// The box around its boxes.
-    #[inline]
     pub fn bounds(&self) -> Aabb {
-        (0..self.len).fold(Aabb::NOWHERE, |bounds, lane| bounds.union(&self.get(lane)))
+        dispatch!(level(), simd => around(simd, self.halves(simd), self.lanes()))
     }
 
     /// All the lanes, as two wide vectors.

@@ -14,7 +14,7 @@ use bytemuck::Zeroable;
 
 use self::carve::{Carver, Keys, Run, Scratch};
 use self::key::{Entry, Grid};
-pub(crate) use self::refit::{around, refit};
+pub(crate) use self::refit::refit;
 use crate::buffer::{first_parts, reserved, take_front};
 use crate::cell::Kind;
 use crate::layout::{Branch, Link, Place};

@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
+use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::LeafPlan;
 use crate::buffer::{resize_with_room, take_front};
 use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
-use crate::simd::{Boxes, LaneMask, WIDE, level};
+use crate::simd::{Boxes, LaneMask, WIDE, around, level};
 use crate::workers::Workers;
 use crate::{Aabb, Id};
 
@@ -109,20 +109,4 @@ fn store<S: Simd>([low, high]: [Boxes<f32x16<S>>; 2], slots: usize, room: &mut [
 fn store_row<S: Simd>(row: &mut [f32], low: f32x16<S>, high: f32x16<S>) {
     low.store_slice(&mut row[..WIDE]);
     high.store_slice(&mut row[WIDE..][..WIDE]);
-}
-
-/// The box around the chosen lanes.
-#[inline(always)]
-pub(crate) fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
-    let chosen: [mask32x16<S>; 2] = [lanes.to_vector(simd), lanes.high_half().to_vector(simd)];
-    let min = [least(chosen, low.min_x, high.min_x), least(chosen, low.min_y, high.min_y)];
-    let max = [-least(chosen, -low.max_x, -high.max_x), -least(chosen, -low.max_y, -high.max_y)];
-    // Adding zero turns -0 into 0, on which the instruction sets disagree.
-    Aabb::new(min.map(|v| v + 0.0), max.map(|v| v + 0.0))
-}
-
-#[inline(always)]
-fn least<S: Simd>(chosen: [mask32x16<S>; 2], low: f32x16<S>, high: f32x16<S>) -> f32 {
-    let none = f32x16::splat(low.simd, f32::INFINITY);
-    chosen[0].select(low, none).min(chosen[1].select(high, none)).reduce_min()
 }

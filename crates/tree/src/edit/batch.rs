@@ -7,9 +7,10 @@ use fearless_simd::{dispatch, prelude::*};
 use super::storage::{Rows, write_lane};
 use super::{Editor, LeafInfo};
 use crate::buffer::{first_parts, refill, reserved, resize_with_room};
-use crate::build::{Builder, Plan, around};
+use crate::build::{Builder, Plan};
 use crate::layout::{Branch, LEAF_CAPACITY};
-use crate::simd::{Boxes, LaneMask, WIDE, level};
+use crate::prefetch::prefetch;
+use crate::simd::{Boxes, LaneMask, WIDE, around, level};
 use crate::workers::Workers;
 use crate::{Aabb, Handle, WholeTree};
 
@@ -61,7 +62,7 @@ impl Editor {
     pub(crate) fn update_many(&mut self, workers: Workers, batch: &[(Handle, Aabb)]) {
         let len = self.view().geometry.len();
         if batch.len() <= len.max(self.leaves.len()) / MOVES_FOR_A_SWEEP || batch.len() >= STILL as usize {
-            return batch.iter().for_each(|&(handle, aabb)| self.update(handle, aabb));
+            return self.update_each(batch);
         }
         let workers = workers.for_boxes(len);
         let mut leavers = core::mem::take(&mut self.scratch.leavers);
@@ -78,12 +79,22 @@ impl Editor {
                     self.fit(self.leaves[leaf].place, self.scratch.bounds[leaf]);
                 }
             }
-            for (handle, aabb) in moves {
-                self.remove(handle);
-                self.insert(handle, aabb);
-            }
+            moves.for_each(|(handle, aabb)| self.relocate(handle, aabb));
         }
         self.scratch.leavers = leavers;
+    }
+
+    /// Moves one box after another, and fetches what each needs in stages, some moves ahead.
+    fn update_each(&mut self, batch: &[(Handle, Aabb)]) {
+        const AHEAD: usize = 6;
+        for (at, &(handle, aabb)) in batch.iter().enumerate() {
+            let index = |stage: usize| batch.get(at + stage * AHEAD).unwrap_or(&batch[at]).0.index() as usize;
+            prefetch(&self.slots, index(3));
+            self.prefetch_slot(self.slots[index(2)] as usize);
+            let leaf = self.slots[index(1)] as usize / LEAF_CAPACITY;
+            prefetch(&self.arena.nodes, self.leaves[leaf].place.node());
+            self.update(handle, aabb);
+        }
     }
 
     /// Makes the moves that stay in their leaves, lists the others, and finds the box around each leaf.

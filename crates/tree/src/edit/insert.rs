@@ -15,7 +15,8 @@ impl Editor {
             self.new_node(Branch::ANCHOR, [0.0; 2]);
         }
         let place = self.route(&aabb);
-        self.grow(place, aabb);
+        let shared = self.arena.branches[place.node()].shares(place.lane());
+        let place = Place::new(place.node(), place.lane() & !usize::from(shared));
 
         let link = self.link(place);
         let (leaf, len) = match link {
@@ -25,6 +26,7 @@ impl Editor {
         };
         self.put(leaf * LEAF_CAPACITY + len, handle, aabb);
         self.set_link(place, Link::leaf(leaf, len + 1));
+        self.grow(place, aabb);
         if len == 0 || !self.leaves[leaf].home.holds(&aabb) {
             self.leaves[leaf].place = place;
             self.settle(place);
@@ -38,19 +40,21 @@ impl Editor {
         let (mut digits, mut place, mut limit) = (Digits::of(center), Place::ROOT, PLANE);
         let mut link = self.link(place);
         while link.is_node() {
-            let mut node = link.index();
-            let exponent = self.arena.branches[node].exponent;
-            if (exponent < limit) | (stop >= exponent) {
-                node = self.make_way(place, center, stop.min(limit));
+            // Most nodes divide the whole of their place into quadrants. Then the lane is known beforehand, and
+            // the way down waits for nothing but the links.
+            let (mut node, mut lane) = (link.index(), digits.quadrant(limit));
+            let branch = &mut self.arena.branches[node];
+            if (branch.exponent == limit) & (branch.split == Split::QUADRANTS) & (stop < limit) {
+                branch.count += 1;
+                (place, limit, link) = (Place::new(node, lane), limit - 1, branch.links[lane]);
+                continue;
             }
 
+            node = self.make_way(place, center, stop.min(limit));
             let branch = &mut self.arena.branches[node];
             branch.count += 1;
-            let lane = match branch.split {
-                Split::QUADRANTS => {
-                    let lane = digits.quadrant(branch.exponent);
-                    if branch.links[lane] == Link::NONE && branch.shares(lane) { lane & 2 } else { lane }
-                }
+            lane = match branch.split {
+                Split::QUADRANTS => digits.quadrant(branch.exponent),
                 Split::SIZE if stop < branch.exponent => 0,
                 Split::SIZE => {
                     let kind = Kind::of_large(aabb);
@@ -101,6 +105,7 @@ impl Editor {
     /// Deals the boxes of a full leaf, and one more, into new leaves.
     #[inline(never)]
     fn split(&mut self, mut place: Place, handle: Handle, aabb: Aabb) {
+        self.grow(place, aabb);
         let was_shared = self.arena.branches[place.node()].shares(place.lane());
         let (link, _) = self.detach(place);
         let first = link.position() * LEAF_CAPACITY;
@@ -157,15 +162,22 @@ impl Editor {
 
 /// For each lane of a node, a bit for each box that goes there.
 fn deal(branch: &Branch, boxes: &[Aabb; CROWD]) -> [u64; 4] {
-    let mut lanes = [0u64; 4];
-    for (member, aabb) in boxes.iter().enumerate() {
-        lanes[match branch.split {
-            Split::QUADRANTS => Digits::of(branch.kind().project(*aabb).center()).quadrant(branch.exponent),
-            Split::SIZE if cell::stop_exponent(aabb) < branch.exponent => 0,
-            Split::SIZE => Kind::of_large(aabb) as usize,
-            _ => member / LEAF_CAPACITY,
-        }] |= 1 << member;
+    let mut picks = [0u8; CROWD];
+    let members = picks.iter_mut().zip(boxes);
+    match branch.split {
+        Split::QUADRANTS => {
+            members.for_each(|(lane, aabb)| {
+                *lane = Digits::of(branch.kind().project(*aabb).center()).quadrant(branch.exponent) as u8
+            });
+        }
+        Split::SIZE => {
+            let large = members.filter(|(_, aabb)| cell::stop_exponent(aabb) >= branch.exponent);
+            large.for_each(|(lane, aabb)| *lane = Kind::of_large(aabb) as u8);
+        }
+        _ => picks[LEAF_CAPACITY] = 1,
     }
+    let mut lanes = [0u64; 4];
+    picks.iter().enumerate().for_each(|(member, &lane)| lanes[usize::from(lane) % 4] |= 1 << member);
     for left in [0, 2] {
         let both = lanes[left] | lanes[left + 1];
         if branch.split == Split::QUADRANTS && both.count_ones() as usize <= LEAF_CAPACITY {

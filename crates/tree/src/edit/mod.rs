@@ -22,7 +22,7 @@ use crate::source::whole_tree;
 use crate::{Aabb, Handle, Stats, WholeTree};
 
 /// One move or removal in this many also shrinks the boxes around its leaf.
-const EDITS_A_TIGHTENING: u32 = 16;
+const EDITS_A_TIGHTENING: u32 = 32;
 
 /// A tree of handles and their boxes. Its owner checks that boxes are valid and handles are its own.
 #[derive(Debug, Default)]
@@ -64,15 +64,21 @@ impl Editor {
 
     pub(crate) fn update(&mut self, handle: Handle, aabb: Aabb) {
         let slot = self.slots[handle.index() as usize] as usize;
+        self.prefetch_slot(slot);
         let LeafInfo { place, home } = &self.leaves[slot / LEAF_CAPACITY];
         if !home.holds(&aabb) {
-            self.remove(handle);
-            return self.insert(handle, aabb);
+            return self.relocate(handle, aabb);
         }
         let place = *place;
         self.write(slot, aabb);
         // Moves outnumber removals, and each loosens the boxes less.
         if self.tick(4 * EDITS_A_TIGHTENING) { self.tighten(place) } else { self.grow(place, aabb) }
+    }
+
+    #[inline(never)]
+    fn relocate(&mut self, handle: Handle, aabb: Aabb) {
+        self.remove(handle);
+        self.insert(handle, aabb);
     }
 
     /// Removes everything, and keeps the memory.

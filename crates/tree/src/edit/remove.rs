@@ -11,6 +11,7 @@ pub(super) const MERGED: usize = 26;
 impl Editor {
     pub(crate) fn remove(&mut self, handle: Handle) {
         let slot = self.slots[handle.index() as usize] as usize;
+        self.prefetch_slot(slot);
         let (leaf, place) = (slot / LEAF_CAPACITY, self.leaves[slot / LEAF_CAPACITY].place);
         let len = self.link(place).len() - 1;
         let last = leaf * LEAF_CAPACITY + len;

@@ -6,6 +6,7 @@ use bytemuck::Zeroable;
 
 use super::{Editor, Home, LeafInfo};
 use crate::layout::{Branch, LEAF_CAPACITY, Line, Link, Node, Place};
+use crate::prefetch::prefetch;
 use crate::{Aabb, Handle};
 
 /// The coordinates of a leaf: `min_x`, `min_y`, `max_x` and `max_y`.
@@ -14,7 +15,7 @@ pub(super) type Rows = [[f32; LEAF_CAPACITY]; 4];
 /// Lengthens an array. Leaves are most of a tree's memory, so it does not double.
 pub(super) fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
     if len > vec.capacity() {
-        vec.reserve_exact(len + (len / 8).max(len.min(4096)) - vec.len());
+        vec.reserve_exact(len + (len / 8).max(len.min(256)) - vec.len());
     }
     vec.resize(len, filler);
 }
@@ -92,6 +93,14 @@ impl Editor {
     #[inline(always)]
     pub(super) fn write(&mut self, slot: usize, aabb: Aabb) {
         write_lane(&mut bytemuck::cast_slice_mut(&mut self.arena.lines)[slot / LEAF_CAPACITY], slot, aabb);
+    }
+
+    /// Starts to fetch what a move or a removal first needs.
+    #[inline(always)]
+    pub(super) fn prefetch_slot(&self, slot: usize) {
+        let (leaf, coords) = (slot / LEAF_CAPACITY, bytemuck::cast_slice::<Line, f32>(&self.arena.lines));
+        prefetch(&self.leaves, leaf);
+        (0..4).for_each(|row| prefetch(coords, slot + (3 * leaf + row) * LEAF_CAPACITY));
     }
 
     /// Puts an object in a slot.

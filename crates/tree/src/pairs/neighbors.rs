@@ -3,7 +3,6 @@
 //! The boxes near a leaf are packed once into a few vectors, and each of the leaf's own is tested on those.
 
 use alloc::vec::Vec;
-use core::hint::black_box;
 use core::ops::{ControlFlow, Range};
 
 use fearless_simd::{dispatch, prelude::*, u32x16};
@@ -81,10 +80,10 @@ impl<I: Id> Neighbors<I> {
         })
     }
 
-    /// Starts to fetch the lists of some slots. A loop that only loads keeps many cache misses in flight.
+    /// Starts to fetch the lists of some slots.
     #[inline]
     pub(crate) fn warm(&self, slots: &[u32]) {
-        slots.iter().for_each(|&slot| _ = black_box(self.lists.peek(slot as usize).copied()));
+        self.lists.prefetch(slots);
     }
 }
 

@@ -2,18 +2,18 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::hint::black_box;
 use core::ops::{ControlFlow, Index};
 
 use super::Query;
 use crate::buffer::reserved;
 use crate::build::{Builder, Plan};
 use crate::lists::Lists;
+use crate::prefetch::prefetch;
 use crate::workers::Workers;
 use crate::{Aabb, DEFAULT_LIMIT, Error, MAX_OBJECTS, Source};
 
 /// A query is about as much work as this many boxes in the other passes.
-const BOXES_A_QUERY: usize = 16;
+const BOXES_A_QUERY: usize = 64;
 /// How many queries are fetched in one loop, so that their cache misses overlap.
 const FETCHED: usize = 32;
 
@@ -89,12 +89,12 @@ impl<A> Batch<A> {
         self.builder.plan(sorters, &self.positions, &centers, &mut self.plan, &mut self.order);
 
         let (workers, grain) = (workers.for_boxes(BOXES_A_QUERY * queries.len()), queries.len() / 64);
-        let grain = grain.clamp(FETCHED, 1024);
+        let grain = grain.clamp(4, 1024);
         let tasks = self.order.chunks(grain).enumerate();
         self.lists.fill(workers, queries.len(), tasks, |(task, order), mut writer| {
             let mut turn = task * grain;
             for order in order.chunks(FETCHED) {
-                order.iter().for_each(|&query| _ = black_box(queries[query as usize].extent().min[0]));
+                order.iter().for_each(|&query| prefetch(queries, query as usize));
                 for &query in order {
                     queries[query as usize].clone().append(source, writer.items);
                     writer.finish(turn, writer.items.len())?;

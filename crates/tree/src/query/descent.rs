@@ -48,40 +48,46 @@ fn run<S: Simd, R: Ruler>(
     trace: impl Fn(Link),
     offer: &mut Offer<'_>,
 ) -> Option<()> {
-    let mut buffer = Buffer::<Frame, 24>::new();
+    let mut buffer = Buffer::<Frame, 16>::new();
     let (mut frames, mut depth) = (buffer.at_least(0), 0);
     let (mut link, mut bound) = (tree.root(), R::bound(reach));
-    while link != Link::NONE {
-        trace(link);
-        let mut keys = u32x4::splat(simd, MISS);
-        if link.is_leaf() {
-            bound = open_leaf(simd, tree, link, ruler, bound, offer)?;
-        } else {
-            let links = tree.branches[link.index()].link_lanes(simd);
-            let estimates = u32x4::load_array(simd, estimates(ruler, tree.nodes[link.index()].rows()));
-            keys = links.simd_eq(0).select(keys, estimates & !3 | u32x4::load_array(simd, [0, 1, 2, 3]));
-            if depth == frames.len() {
-                frames = buffer.at_least(depth + 1);
+    loop {
+        while link.is_node() && depth < frames.len() {
+            trace(link);
+            let (node, branch) = (&tree.nodes[link.index()], &tree.branches[link.index()]);
+            let (links, lanes) = (branch.link_lanes(simd), u32x4::load_array(simd, [0, 1, 2, 3]));
+            // An empty lane's number is all ones, as `MISS` is.
+            let lanes = links.simd_eq(0).select(lanes | MISS, lanes);
+            let keys = u32x4::load_array(simd, estimates(ruler, node.rows())) & !3 | lanes;
+            let nearest = keys.reduce_min();
+            frames[depth] = [without(keys, nearest).to_array(), links.to_array()];
+            if nearest > bound {
+                link = Link::NONE;
+                break;
             }
-            frames[depth] = [keys.to_array(), links.to_array()];
-            depth += 1;
+            (link, depth) = (branch.links[nearest as usize % 4], depth + 1);
+        }
+        if link.is_node() {
+            frames = buffer.at_least(depth + 1);
+            continue;
+        }
+        if link.is_leaf() {
+            trace(link);
+            bound = open_leaf(simd, tree, link, ruler, bound, offer)?;
         }
 
-        let mut nearest = keys.reduce_min();
-        if link.is_node() && nearest > bound {
-            depth -= 1;
-        }
-        while nearest > bound {
+        let keys = loop {
             let Some(frame) = frames.get(depth.wrapping_sub(1)) else { return Some(()) };
-            keys = u32x4::load_array(simd, frame[0]);
-            nearest = keys.reduce_min();
-            depth -= usize::from(nearest > bound);
-        }
-        let frame = &mut frames[depth - 1];
-        frame[0] = without(keys, nearest).to_array();
-        link = Link(frame[1][nearest as usize % 4]);
+            let keys = u32x4::load_array(simd, frame[0]);
+            if keys.simd_le(bound).any_true() {
+                break keys;
+            }
+            depth -= 1;
+        };
+        let nearest = keys.reduce_min();
+        frames[depth - 1][0] = without(keys, nearest).to_array();
+        link = Link(frames[depth - 1][1][nearest as usize % 4]);
     }
-    Some(())
 }
 
 /// Offers the boxes of a leaf, nearest first, and gives the bound that they leave.
@@ -95,6 +101,7 @@ fn open_leaf<S: Simd, R: Ruler>(
     offer: &mut Offer<'_>,
 ) -> Option<u32> {
     let leaf = tree.leaf(link);
+    tree.prefetch_ids(&leaf);
     let [low, high]: [[u32; WIDE]; 2] = bytemuck::cast(estimates(ruler, leaf.rows));
     let (mut low, mut high) = (leaf_keys(simd, low, 0, leaf.len), leaf_keys(simd, high, WIDE, leaf.len));
     loop {

@@ -5,12 +5,12 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{mask32x4, prelude::*};
+use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use crate::Aabb;
 use crate::buffer::Buffer;
 use crate::layout::{Link, Node, Spacing};
-use crate::simd::{LaneMask, append};
+use crate::simd::{Boxes, LaneMask, append};
 use crate::view::{Geometry, Leaf};
 
 /// The length from which the queue is used as a stack.
@@ -29,7 +29,7 @@ pub(crate) enum Found<'a> {
 pub(crate) trait Sieve {
     /// Of the lanes that overlap the window and those within it, the same for the region.
     #[inline(always)]
-    fn node<S: Simd>(&self, _: Link, _: &Node, lanes: [mask32x4<S>; 2], _: S) -> [mask32x4<S>; 2] {
+    fn node(&self, _: Link, _: &Node, lanes: [LaneMask; 2]) -> [LaneMask; 2] {
         lanes
     }
 
@@ -41,6 +41,32 @@ pub(crate) trait Sieve {
 }
 
 impl Sieve for () {}
+
+/// A finite window, for tests by the signs of differences: they give their answer sooner than comparisons.
+#[derive(Clone, Copy)]
+struct Edges<S: Simd>(Boxes<f32x4<S>>);
+
+impl<S: Simd> Edges<S> {
+    #[inline(always)]
+    fn new(simd: S, Aabb { min, max }: &Aabb) -> Self {
+        // With -0 below and 0 above, no difference of two zeros is negative.
+        let (min, max) = (min.map(|v| -(0.0 - v)), max.map(|v| v + 0.0));
+        let (min_x, min_y) = (f32x4::splat(simd, min[0]), f32x4::splat(simd, min[1]));
+        Self(Boxes { min_x, min_y, max_x: f32x4::splat(simd, max[0]), max_y: f32x4::splat(simd, max[1]) })
+    }
+
+    #[inline(always)]
+    fn overlapped(self, boxes: Boxes<f32x4<S>>) -> LaneMask {
+        self.around(Boxes { min_x: boxes.max_x, min_y: boxes.max_y, max_x: boxes.min_x, max_y: boxes.min_y })
+    }
+
+    #[inline(always)]
+    fn around(self, boxes: Boxes<f32x4<S>>) -> LaneMask {
+        let low = (boxes.min_x - self.0.min_x).to_bits() | (boxes.min_y - self.0.min_y).to_bits();
+        let high = (self.0.max_x - boxes.max_x).to_bits() | (self.0.max_y - boxes.max_y).to_bits();
+        LaneMask::of((low | high).bitcast::<i32x4<S>>().simd_ge(0))
+    }
+}
 
 pub(crate) struct Frontier {
     queue: Buffer<u32, 96>,
@@ -65,7 +91,8 @@ impl Frontier {
         mut report: impl FnMut(Found<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         // Only in a packed tree are the slots below a node one run.
-        let first_run = if tree.spacing == Spacing::Packed { 0 } else { Link::FIRST_LEAF };
+        let runs = LaneMask(if tree.spacing == Spacing::Packed { !0 } else { 0 });
+        let edges = Edges::new(simd, window);
         let mut queue = self.queue.at_least(0);
         (queue[0], self.leaves[0]) = (top.0, top.0);
         let (mut head, mut tail) = (0, usize::from(top.is_node()));
@@ -84,15 +111,19 @@ impl Frontier {
                     head += 1;
                     queue[head - 1]
                 });
-                let node = &tree.nodes[link.index()];
-                let (boxes, links) = (node.boxes(simd), tree.branches[link.index()].link_lanes(simd));
-                let [hit, inside] =
-                    sieve.node(link, node, [boxes.overlapping(window), boxes.inside(window)], simd);
-                let (whole, is_leaf) =
-                    (hit & inside & links.simd_ge(first_run), links.simd_ge(Link::FIRST_LEAF));
-                tail = append(queue, tail, links, hit & !whole & !is_leaf);
-                leaves = append(&mut self.leaves, leaves, links, hit & !whole & is_leaf);
-                wholes = append(&mut self.wholes, wholes, links, whole);
+                let (node, branch) = (&tree.nodes[link.index()], &tree.branches[link.index()]);
+                let (boxes, links) = (node.boxes(simd), branch.link_lanes(simd));
+                let [hit, inside] = sieve.node(link, node, [edges.overlapped(boxes), edges.around(boxes)]);
+                let is_leaf = LaneMask::of(links.simd_ge(Link::FIRST_LEAF));
+                let whole = hit & inside & (is_leaf | runs);
+                let (to_open, to_enter) = (hit & !whole & is_leaf, hit & !whole & !is_leaf);
+                append(queue, tail, links, to_enter.to_vector(simd));
+                // Written again as a number, the first is ready for the next round sooner.
+                queue[tail] = branch.links[to_enter.lowest() % 4].0;
+                append(&mut self.leaves, leaves, links, to_open.to_vector(simd));
+                append(&mut self.wholes, wholes, links, whole.to_vector(simd));
+                (tail, leaves, wholes) =
+                    (tail + to_enter.len(), leaves + to_open.len(), wholes + whole.len());
             }
             for &link in &self.leaves[..leaves] {
                 let leaf = tree.leaf(Link(link));

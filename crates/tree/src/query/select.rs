@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, mask32x4, prelude::*};
+use fearless_simd::{dispatch, prelude::*};
 
 use super::frontier::{Found, Frontier, Sieve};
 use super::{Query, Trace, trace_of, until_break};
@@ -33,7 +33,10 @@ impl<I: Id, R: Region> Query<I> for R {
     #[inline]
     fn append<S: Source<Id = I>>(self, source: &S, out: &mut Vec<I>) {
         if S::FILTERS {
-            let _ = self.visit::<S, ()>(source, |id| ControlFlow::Continue(out.push(id)));
+            let _ = self.visit::<S, ()>(source, |id| {
+                out.push(id);
+                ControlFlow::Continue(())
+            });
             return;
         }
         for view in source.views() {
@@ -110,7 +113,10 @@ fn list_slots<S: Simd>(
         #[inline(always)]
         |found| {
             let (first, lanes) = match found {
-                Found::Leaf(leaf, lanes) => (leaf.first, lanes),
+                Found::Leaf(leaf, lanes) => {
+                    tree.prefetch_ids(&leaf);
+                    (leaf.first, lanes)
+                }
                 Found::Whole(leaf) if leaf.is_leaf() => {
                     (tree.spacing.first_slot(leaf), LaneMask::below(leaf.len()))
                 }
@@ -153,16 +159,9 @@ struct Custom<'a> {
 
 impl Sieve for Custom<'_> {
     #[inline(always)]
-    fn node<S: Simd>(
-        &self,
-        link: Link,
-        node: &Node,
-        [hit, _]: [mask32x4<S>; 2],
-        simd: S,
-    ) -> [mask32x4<S>; 2] {
+    fn node(&self, link: Link, node: &Node, [hit, _]: [LaneMask; 2]) -> [LaneMask; 2] {
         (self.trace)(link);
-        let [hit, inside] = self.shape.node(node, LaneMask::of(hit));
-        [hit.to_vector(simd), inside.to_vector(simd)]
+        self.shape.node(node, hit)
     }
 
     #[inline(always)]

@@ -1,0 +1,30 @@
+//! Hints that memory is about to be read, so that cache misses overlap. Where stable Rust has no such
+//! instruction, they do nothing.
+
+/// Starts to fetch the cache line at an address, which need not be valid.
+#[inline(always)]
+pub(crate) fn prefetch_address(address: usize) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        use core::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+        use fearless_simd::Level;
+
+        fearless_simd::kernel!(
+            #[inline(always)]
+            fn hint(sse2: Sse2, address: usize) {
+                _mm_prefetch::<_MM_HINT_T0>(core::ptr::without_provenance(address));
+            }
+        );
+        if let Some(sse2) = Level::baseline().as_sse2() {
+            hint(sse2, address);
+        }
+    }
+    #[cfg(not(target_arch = "x86_64"))]
+    let _ = address;
+}
+
+/// Starts to fetch the first byte of an element, which need not exist.
+#[inline(always)]
+pub(crate) fn prefetch<T>(items: &[T], index: usize) {
+    prefetch_address(items.as_ptr().wrapping_add(index).addr());
+}
