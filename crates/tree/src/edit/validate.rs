@@ -26,7 +26,8 @@ impl Editor {
                     self.slots[handle.index() as usize] as usize == slot,
                     "a handle does not know its slot",
                 )?;
-                self.check_cell(place, leaf.get(lane))?;
+                let kind = self.arena.branches[place.node()].kind();
+                self.check_cell(place, kind.project(leaf.get(lane)).center())?;
             }
             Ok(())
         })?;
@@ -39,7 +40,7 @@ impl Editor {
             ensure(branch.kind() == kind && branch.exponent <= limit, "a node does not suit its place")?;
             ensure(branch.count as usize > MERGED, "a node was not merged")?;
             if branch.kind() == self.arena.branches[branch.parent.node()].kind() {
-                self.check_cell(branch.parent, Aabb::from_point(self.samples[node]))?;
+                self.check_cell(branch.parent, self.samples[node])?;
             }
         }
         ensure(nodes + self.free_nodes.len() == self.samples.len(), "a node is neither used nor free")?;
@@ -50,9 +51,8 @@ impl Editor {
     }
 
     /// Checks that the centre of a box lies in the cell and the quadrant of a place.
-    fn check_cell(&self, place: Place, aabb: Aabb) -> Result<(), Error> {
+    fn check_cell(&self, place: Place, center: [f32; 2]) -> Result<(), Error> {
         let branch = &self.arena.branches[place.node()];
-        let center = branch.kind().project(aabb).center();
         let common = cell::enclosing_exponent(&Aabb::new(center, self.samples[place.node()]));
         ensure(common <= branch.exponent, "a box is outside its cell")?;
         let quadrant = Digits::of(center).quadrant(branch.exponent);
