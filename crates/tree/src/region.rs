@@ -197,6 +197,10 @@ impl<V: AsRef<[[f32; 2]]>> Polygon<V> {
         if polygon.edges().map(|(start, step)| cross(minus(start, first), step)).sum::<f64>() < 0.0 {
             polygon.winding = -1.0;
         }
+        if !polygon.is_convex() {
+            // The area of a sliver can be lost in rounding, and then only its turns tell which way it goes.
+            polygon.winding = -polygon.winding;
+        }
         if finite && polygon.is_convex() { Ok(polygon) } else { Err(Error::InvalidPolygon) }
     }
 
@@ -209,7 +213,8 @@ impl<V: AsRef<[[f32; 2]]>> Polygon<V> {
         let mut turns = steps.clone().zip(steps.clone().cycle().skip(1));
         let [width, height] =
             self.bounds.half_size().map(|half| 2.0 * (f64::from(half) + f64::from(1e-45f32)));
-        turns.all(|(a, b)| self.winding * cross(a, b) >= -rounding * (length(a) + length(b)))
+        // The line of a short edge that points astray would cut far into its long neighbour.
+        turns.all(|(a, b)| self.winding * cross(a, b) >= -rounding * lesser(length(a), length(b)))
             && steps.map(length).sum::<f64>() <= 2.001 * (width + height).abs()
     }
 
