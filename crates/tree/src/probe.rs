@@ -1,7 +1,7 @@
 //! Queries whose answers have a distance: rays, swept boxes, and nearest neighbours.
 
 use crate::Aabb;
-use crate::aabb::greater;
+use crate::aabb::{greater, lesser};
 use crate::metric::{Line, Spot};
 
 /// An object that a [`Probe`] found.
@@ -122,7 +122,7 @@ impl<M, F> Probe<M, F> {
     #[inline]
     #[must_use]
     pub fn within(self, distance: f32) -> Self {
-        Self { reach: if self.reach < distance { self.reach } else { distance }, ..self }
+        Self { reach: if distance.is_nan() { distance } else { lesser(self.reach, distance) }, ..self }
     }
 
     /// Finds only the nearest `count` objects.
