@@ -1,12 +1,12 @@
 //! A warm frame allocates nothing.
 
-mod common;
-
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::ops::ControlFlow;
 
-use quadrille::{Aabb, LinearQuadtree, Neighbors, Pairs};
+use quadrille::{
+    Aabb, Batch, Bump, Circle, LinearQuadtree, Nearest, Neighbors, Pairs, Polygon, Quadtree, Ray,
+};
 use quadrille_scenes::Scene;
 
 thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
@@ -55,5 +55,79 @@ fn warm_frames_of_the_linear_tree_allocate_nothing() {
         };
         assert!((0..20).map(&mut frame).sum::<usize>() > 0);
         assert_eq!((20..40).map(frame).sum::<usize>(), 0, "{scene}");
+    }
+}
+
+#[test]
+fn warm_frames_of_the_editable_tree_allocate_nothing() {
+    for scene in Scene::ALL {
+        let mut rows = scene.boxes(5000, 1);
+        let mut motion = scene.motion(&rows, 1);
+        let mut tree = Quadtree::try_from_iter(rows.iter().map(|&row| (row.into(), 0))).unwrap();
+        let (mut pairs, mut lists, mut moves) =
+            (Pairs::new(), Neighbors::new(), Vec::with_capacity(rows.len()));
+        // The frames go round, or else a crowd that gathers would rightly need larger buffers.
+        let frames = [(); 10].map(|()| {
+            motion.advance(&mut rows);
+            rows.clone()
+        });
+        let mut frame = |number: usize| {
+            let rows = &frames[number % frames.len()];
+            allocations(|| {
+                moves.clear();
+                moves.extend(
+                    tree.iter().map(|(handle, _)| (handle, Aabb::from(rows[handle.index() as usize]))),
+                );
+                match number % 4 {
+                    0 => moves.iter().for_each(|&(handle, aabb)| tree.update(handle, aabb).unwrap()),
+                    1 => tree.linearize(),
+                    _ => tree.update_many(&moves).unwrap(),
+                }
+                for &(handle, aabb) in moves.iter().skip(number).step_by(50) {
+                    tree.remove(handle).and_then(|value| tree.insert(aabb, value).ok()).unwrap();
+                }
+                tree.pairs(&mut pairs).unwrap();
+                tree.neighbors(0.1, &mut lists, |_, degree, near| *degree = near.len()).unwrap();
+            })
+        };
+        assert!((0..40).map(&mut frame).sum::<usize>() > 0);
+        assert_eq!((40..60).map(frame).sum::<usize>(), 0, "{scene}");
+    }
+}
+
+#[test]
+fn warm_queries_allocate_nothing() {
+    for scene in Scene::ALL {
+        let boxes: Vec<Aabb> = scene.boxes(20_000, 1).into_iter().map(Aabb::from).collect();
+        let tree = Quadtree::try_from_iter(boxes.iter().map(|&aabb| (aabb, ()))).unwrap();
+        let (mut ids, mut hits, mut batch, mut arena) =
+            (Vec::new(), Vec::new(), Batch::new(), Bump::with_capacity(1 << 20));
+        let mut frame = || {
+            let mut counts = [0; 4];
+            counts[0] = allocations(|| tree.batch(&boxes[..1000], &mut batch).unwrap());
+            for &[a, b, c] in boxes[..90].as_chunks().0 {
+                let (ray, nearest) = (Ray::segment(a.min, b.min), Nearest::new(a.min, 200));
+                arena.reset();
+                counts[1] += allocations(|| {
+                    tree.query(a.union(&b), &mut ids);
+                    tree.query(Circle::new(a.min, 30.0), &mut ids);
+                    tree.query(Polygon::new([a.min, b.min, c.min]).unwrap(), &mut ids);
+                    assert!(!tree.query_in(a.union(&b), &arena).is_empty());
+                });
+                counts[2] += allocations(|| {
+                    tree.query(ray, &mut hits);
+                    tree.query(nearest, &mut hits);
+                    assert!(tree.closest(ray).and(tree.any(nearest)).is_some());
+                });
+                counts[3] += allocations(|| {
+                    // These keep a queue, which leaves the stack if a great many objects wait in it.
+                    assert_eq!(tree.query_in(ray.take(1), &arena).len(), 1);
+                    assert_eq!(tree.query_in(nearest.take(10), &arena).len(), 10);
+                });
+            }
+            counts
+        };
+        frame();
+        assert_eq!(frame(), [0; 4], "{scene}");
     }
 }

@@ -1,8 +1,6 @@
 //! The box type.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use proptest::prelude::*;
 use quadrille::Aabb;
 

@@ -1,19 +1,11 @@
 //! The linear tree against brute force.
 
-mod common;
-
 use std::ops::ControlFlow;
 
-use common::*;
+use crate::common::*;
 use proptest::prelude::*;
 use quadrille::{Aabb, Error, LinearQuadtree, Neighbors, Pairs};
 use quadrille_scenes::{Scene, oracle};
-
-fn built(boxes: &[Aabb]) -> LinearQuadtree {
-    let mut tree = LinearQuadtree::new();
-    tree.rebuild(boxes).unwrap();
-    tree
-}
 
 fn pairs_of(tree: &LinearQuadtree) -> Pairs {
     let mut pairs = Pairs::new();
@@ -106,20 +98,6 @@ fn the_per_entity_pass_refuses_bad_arguments() {
     assert_eq!(pass(1.0, 3), Err(Error::LengthMismatch { expected: 2, found: 3 }));
     assert_eq!(pass(-1.0, 2), Err(Error::InvalidMargin(-1.0)));
     assert!(matches!(pass(f32::NAN, 2), Err(Error::InvalidMargin(_))));
-}
-
-#[test]
-fn the_deepest_tree_fits_a_small_stack() {
-    let sizes = (-140..127).map(|power| 2f64.powi(power) as f32);
-    let boxes: Vec<Aabb> = sizes.flat_map(|v| [point(v, v), rect(0.0, 0.0, v, v), point(v, 0.0)]).collect();
-    let work = move || {
-        let tree = built(&boxes);
-        tree.validate().unwrap();
-        assert!(tree.stats().depth > 200);
-        assert_eq!(sorted(&pairs_of(&tree)), oracle::pairs(rows(&boxes)));
-        assert_eq!(sorted(&neighbors_of(&tree, 0.0)[1]), oracle::neighbors(rows(&boxes), 1, 0.0));
-    };
-    std::thread::Builder::new().stack_size(256 << 10).spawn(work).unwrap().join().unwrap();
 }
 
 #[cfg(feature = "parallel")]

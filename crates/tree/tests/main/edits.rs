@@ -1,8 +1,6 @@
 //! Random edits of the editable tree, against a list and brute force.
 
-mod common;
-
-use common::*;
+use crate::common::*;
 use proptest::prelude::*;
 use quadrille::{Aabb, Handle, Neighbors, Pairs, Quadtree};
 use quadrille_scenes::oracle;

@@ -1,9 +1,8 @@
 //! Inputs and checks that the test files share.
-#![allow(dead_code)]
 
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
-use quadrille::Aabb;
+use quadrille::{Aabb, LinearQuadtree};
 use quadrille_scenes::{Rng, Scene};
 
 pub fn config(cases: u32) -> ProptestConfig {
@@ -75,7 +74,7 @@ impl Maker {
         Self { kind: rng.below(8), rng, scale, offset }
     }
 
-    fn any_float(&mut self) -> f32 {
+    pub fn any_float(&mut self) -> f32 {
         let special = [0.0, -0.0, f32::MAX, f32::MIN, f32::MIN_POSITIVE, 1e-45, -1e-45, 1.0];
         let float = f32::from_bits(self.rng.next_u64() as u32);
         if float.is_finite() && self.rng.below(4) > 0 { float } else { special[self.rng.below(8)] }
@@ -105,6 +104,17 @@ impl Maker {
         (0..count).map(|_| self.aabb()).collect()
     }
 
+    /// A corner or the centre of a box of the kind that it makes.
+    pub fn spot(&mut self) -> [f32; 2] {
+        let aabb = self.aabb();
+        [aabb.min, aabb.max, aabb.center()][self.rng.below(3)]
+    }
+
+    /// A length like those between its boxes.
+    pub fn length(&mut self) -> f32 {
+        self.window().half_size()[self.rng.below(2)]
+    }
+
     /// A box around one or two of the kind that it makes.
     pub fn window(&mut self) -> Aabb {
         if self.rng.below(2) == 0 { self.aabb() } else { self.aabb().union(&self.aabb()) }
@@ -114,4 +124,10 @@ impl Maker {
 #[cfg(feature = "parallel")]
 pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R {
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
+}
+
+pub fn built(boxes: &[Aabb]) -> LinearQuadtree {
+    let mut tree = LinearQuadtree::new();
+    tree.rebuild(boxes).unwrap();
+    tree
 }

@@ -1,0 +1,152 @@
+//! Rays, segments, sweeps and nearest neighbours, against brute force.
+
+use proptest::prelude::*;
+use quadrille::{Aabb, Hit, Nearest, Ray};
+
+use crate::common::*;
+use crate::layouts::{Trees, agreed, ask, each, positions};
+
+const COUNTS: [usize; 9] = [0, 1, 2, 10, 64, 65, 150, 5000, usize::MAX];
+
+fn distance(point: [f32; 2], aabb: &Aabb) -> Option<f64> {
+    let gap = |i: usize| f64::from(point[i].clamp(aabb.min[i], aabb.max[i])) - f64::from(point[i]);
+    Some((gap(0) * gap(0) + gap(1) * gap(1)).sqrt())
+}
+
+/// When a moving box first touches another.
+fn impact(start: &Aabb, direction: [f64; 2], aabb: &Aabb) -> Option<f64> {
+    let (mut enter, mut leave) = (0.0, f64::INFINITY);
+    for (i, speed) in direction.into_iter().enumerate() {
+        let near = f64::from(aabb.min[i]) - f64::from(start.max[i]);
+        let far = f64::from(aabb.max[i]) - f64::from(start.min[i]);
+        if speed != 0.0 {
+            enter = (near / speed).min(far / speed).max(enter);
+            leave = (near / speed).max(far / speed).min(leave);
+        } else if near > 0.0 || far < 0.0 {
+            return None;
+        }
+    }
+    (enter <= leave).then_some(enter.abs())
+}
+
+/// An exact shape that misses some objects, and gives others a distance that is farther, nearer or NaN.
+fn exact(id: u32, distance: f32) -> Option<f32> {
+    [None, Some(distance), Some(distance * 3.0 + 1e-3), Some(-1.0), Some(f32::NAN)][id as usize % 5]
+}
+
+fn refined(hit: &Hit, reach: f32) -> Option<Hit> {
+    let distance = exact(hit.id, hit.distance).filter(|&distance| distance <= reach)?;
+    Some(Hit { distance: distance.max(hit.distance), ..*hit })
+}
+
+fn nearest(mut hits: Vec<Hit>, count: usize) -> Vec<Hit> {
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
+    hits.truncate(count);
+    hits
+}
+
+/// Every hit within `reach`.
+fn scan(boxes: &[Aabb], reach: f32, measure: impl Fn(&Aabb) -> Option<f64>) -> Vec<Hit> {
+    let hit =
+        |(id, aabb)| measure(aabb).filter(|&d| d <= reach.into()).map(|d| Hit { id, distance: d as f32 });
+    nearest((0..).zip(boxes).filter_map(hit).collect(), usize::MAX)
+}
+
+/// Compares a probe with brute force: whole, and with a reach, a count, a filter and an exact test.
+macro_rules! compare {
+    ($trees:expr, $boxes:expr, $maker:expr, $probe:expr, $end:expr, $measure:expr) => {{
+        let (probe, all) = ($probe, scan($boxes, $end, $measure));
+        assert_eq!($trees.hits(probe), all, "{probe:?}");
+
+        let some_distance = all.get($maker.rng.below(all.len())).map_or(1.0, |hit| hit.distance);
+        let reach = [0.0, some_distance, some_distance, f32::INFINITY][$maker.rng.below(4)];
+        let count = COUNTS[$maker.rng.below(COUNTS.len())];
+        let (probe, reach) = (probe.within(reach).take(count), reach.min($end));
+        let reached = scan($boxes, reach, $measure);
+        let expected = nearest(reached.clone(), count);
+        assert_eq!($trees.hits(probe), expected, "{probe:?}");
+        assert_eq!(agreed(each!($trees, |tree| positions(tree.closest(probe)))), nearest(expected, 1));
+        assert!(
+            each!($trees, |tree| positions(tree.any(probe))).concat().iter().all(|hit| reached.contains(hit))
+        );
+
+        let odd = nearest(reached.iter().copied().filter(|hit| hit.id % 2 == 1).collect(), count);
+        let found = positions(ask(&$trees.edited.filtered(|id| id.index() % 2 == 1), probe));
+        assert_eq!(found, odd, "filtered {probe:?}");
+        let shapes = nearest(reached.iter().filter_map(|hit| refined(hit, reach)).collect(), count);
+        assert_eq!(ask(&$trees.linear, probe.refine(exact)), shapes, "refined {probe:?}");
+    }};
+}
+
+fn direction(maker: &mut Maker) -> [f32; 2] {
+    match maker.rng.below(4) {
+        0 => maker.rng.vector(1.0),
+        1 => [maker.any_float(), maker.any_float()],
+        _ => [(); 2].map(|()| [0.0, -0.0, 1.0, -1.0, 3.0][maker.rng.below(5)]),
+    }
+}
+
+proptest! {
+    #![proptest_config(config(200))]
+
+    #[test]
+    fn casts_match_brute_force(seed: u64, count in 0..700usize) {
+        let mut maker = Maker::new(seed);
+        let boxes = maker.boxes(count);
+        let trees = Trees::of(&boxes);
+        for _ in 0..3 {
+            let (from, to, body, direction) = (maker.spot(), maker.spot(), maker.aabb(), direction(&mut maker));
+            let step = [0, 1].map(|i| f64::from(to[i]) - f64::from(from[i]));
+            for (ray, start, velocity, end) in [
+                (Ray::new(from, direction), from.into(), direction.map(f64::from), f32::INFINITY),
+                (Ray::sweep(body, direction), body, direction.map(f64::from), f32::INFINITY),
+                (Ray::segment(from, to), from.into(), step, 1.0),
+            ] {
+                compare!(trees, &boxes, maker, ray, end, |aabb| impact(&start, velocity, aabb));
+            }
+        }
+    }
+
+    #[test]
+    fn nearest_neighbours_match_brute_force(seed: u64, count in 0..700usize) {
+        let mut maker = Maker::new(seed);
+        let boxes = maker.boxes(count);
+        let trees = Trees::of(&boxes);
+        for _ in 0..5 {
+            let spot = maker.spot();
+            compare!(trees, &boxes, maker, Nearest::new(spot, usize::MAX), f32::INFINITY, |aabb| distance(spot, aabb));
+        }
+    }
+}
+
+#[test]
+fn an_unsound_probe_finds_nothing() {
+    let (trees, origin) = (Trees::of(&tiles(9, -4.0)), [0.0, 0.0]);
+    let sound = Ray::new(origin, [1.0, 1.0]);
+    let mut rays = vec![sound.within(-1.0), sound.within(f32::NAN), sound.within(f32::NAN).within(9.0)];
+    rays.extend(INVALID.map(|row| Ray::sweep(row.into(), [1.0, 1.0])));
+    for bad in [[f32::NAN, 0.0], [0.0, f32::INFINITY], [f32::INFINITY, f32::NEG_INFINITY]] {
+        rays.extend([Ray::new(bad, [1.0, 1.0]), Ray::new(origin, bad), Ray::segment(origin, bad)]);
+        assert_eq!(trees.hits(Nearest::new(bad, 3)), []);
+    }
+    rays.into_iter().for_each(|ray| assert_eq!(trees.hits(ray), [], "{ray:?}"));
+}
+
+#[test]
+fn a_near_hit_spares_the_far_objects() {
+    let (tree, ray) = (built(&tiles(100, 0.0)), Ray::new([-1.0, 50.5], [1.0, 0.0]));
+    let mut tests = 0;
+    let past_glass = tree.closest(ray.refine(|id: u32, distance| {
+        tests += 1;
+        (id % 100 >= 3).then_some(distance)
+    }));
+    assert_eq!(past_glass, Some(Hit { id: 5003, distance: 4.0 }));
+    assert!(tests < 10, "{tests}");
+
+    let mut visits = 0;
+    let first = tree
+        .traced(|_| visits += 1)
+        .visit(Nearest::new([50.5, 50.5], usize::MAX), std::ops::ControlFlow::Break);
+    assert_eq!(first.break_value(), Some(Hit { id: 5050, distance: 0.0 }));
+    assert!(visits < 20, "{visits}");
+}
