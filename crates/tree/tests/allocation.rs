@@ -45,7 +45,7 @@ fn warm_frames_of_the_linear_tree_allocate_nothing() {
             motion.advance(&mut rows);
             let boxes: &[Aabb] = bytemuck::cast_slice(&rows);
             allocations(|| {
-                if number % 5 == 0 { tree.rebuild(boxes) } else { tree.refresh(boxes) }.unwrap();
+                if number.is_multiple_of(5) { tree.rebuild(boxes) } else { tree.refresh(boxes) }.unwrap();
                 tree.pairs(&mut pairs).unwrap();
                 assert!(tree.visit_pairs::<()>(|_, _| ControlFlow::Continue(())).is_continue());
                 tree.query(boxes[0].union(&boxes[1]), &mut hits);
