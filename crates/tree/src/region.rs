@@ -163,7 +163,8 @@ impl Region for Circle {
 
     #[inline]
     fn contains(&self, aabb: &Aabb) -> bool {
-        self.covers(aabb, lesser)
+        // Rounding can cover a box beyond the bounds, which would be found or not by the shape of the tree.
+        self.covers(aabb, lesser) && self.bounds().contains(aabb)
     }
 
     #[inline]
