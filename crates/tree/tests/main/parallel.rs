@@ -1,6 +1,6 @@
 //! The parallel calls of the editable tree and of the queries give what their serial twins do.
 
-use quadrille::{Aabb, Batch, Handle, Nearest, Neighbors, Pairs, Quadtree};
+use quadrille::{Batch, Handle, Nearest, Neighbors, Pairs, Quadtree};
 use quadrille_scenes::{Rng, Scene};
 use rayon::prelude::*;
 
@@ -8,10 +8,10 @@ use crate::common::*;
 use crate::layouts::{Trees, each};
 
 /// Every node, leaf and box, in order.
-fn shape<T>(tree: &Quadtree<T>) -> Vec<(u32, Aabb, Vec<(Handle, Aabb)>)> {
+fn shape<T>(tree: &Quadtree<T>) -> Vec<impl PartialEq + use<T>> {
     let mut parts = Vec::new();
     tree.walk(|part, _| {
-        parts.push((part.key(), part.bounds(), part.boxes().collect()));
+        parts.push((part.key(), part.bounds(), Vec::from_iter(part.boxes())));
         true
     });
     parts

@@ -136,7 +136,8 @@ proptest! {
             let triangle = Polygon::new([spot, maker.spot(), maker.spot()]).unwrap();
             let regions: [&dyn Region; 5] = [&window, &spot, &circle, &triangle, &UnderDiagonal];
             for (kind, region) in regions.into_iter().enumerate() {
-                prop_assert_eq!(trees.find(region), scan(&boxes, |aabb| region.overlaps(aabb)), "{}", kind);
+                let meets = |aabb: &Aabb| region.bounds().overlaps(aabb) && region.overlaps(aabb);
+                prop_assert_eq!(trees.find(region), scan(&boxes, meets), "{}", kind);
                 prop_assert_eq!(trees.find(Inside(region)), scan(&boxes, |aabb| region.contains(aabb)), "{}", kind);
             }
         }
@@ -151,6 +152,13 @@ fn an_unsound_circle_finds_nothing_and_an_infinite_one_everything() {
     assert_eq!(radii.map(|radius| count([1.0, 1.0], radius)), [0, 0, 0, 0, 4, 81, 81]);
     assert_eq!([f32::NAN, f32::INFINITY].map(|x| count([x, 0.0], 9.0)), [0, 0]);
     assert_eq!(count([0.0, f32::NAN], f32::INFINITY), 0);
+}
+
+#[test]
+fn a_vast_circle_finds_nothing_just_beyond_its_edge() {
+    let boxes = tiles(20, -9.5);
+    let circle = Circle::new([1e30, 0.0], 1e30);
+    assert!(Trees::of(&boxes).find(circle).iter().all(|&id| boxes[id as usize].max[0] >= 0.0));
 }
 
 #[test]
