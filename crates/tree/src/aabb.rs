@@ -122,6 +122,14 @@ impl Aabb {
         Self::new(self.min.map(|v| v - margin), self.max.map(|v| v + margin))
     }
 
+    /// This box, moved by `offset`.
+    #[inline]
+    #[must_use]
+    pub fn translated(&self, offset: impl Into<[f32; 2]>) -> Self {
+        let offset = offset.into();
+        Self::new(each(self.min, offset, |v, by| v + by), each(self.max, offset, |v, by| v + by))
+    }
+
     /// The middle. It is finite for every valid box.
     #[inline]
     pub fn center(&self) -> [f32; 2] {

@@ -152,7 +152,7 @@ pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T
     vec.resize(len, filler);
 }
 
-/// Repairs a value when it is dropped, which its user prevents by forgetting it unless there is a panic.
+/// Repairs a value when it is dropped, by a panic or otherwise. Forgetting it calls the repair off.
 pub(crate) struct OnUnwind<'a, T>(pub &'a mut T, pub fn(&mut T));
 
 impl<T> Drop for OnUnwind<'_, T> {

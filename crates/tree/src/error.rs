@@ -2,6 +2,7 @@
 
 use core::fmt;
 
+use crate::region::MAX_CORNERS;
 use crate::{Aabb, Handle, MAX_OBJECTS};
 
 /// Why a call was refused. The structure that refused it is unchanged.
@@ -33,7 +34,7 @@ pub enum Error {
     },
     /// A handle's object has been removed.
     StaleHandle(Handle),
-    /// A polygon is not convex, or has a corner that is not finite.
+    /// A polygon is not convex, or has too many corners or one that is not finite.
     InvalidPolygon,
     /// Bytes do not start as a saved tree does.
     NotSaved,
@@ -84,7 +85,9 @@ impl fmt::Display for Error {
                 write!(f, "the slice has {found} elements for {expected} objects")
             }
             Self::StaleHandle(handle) => write!(f, "{handle:?} is stale: it names no object"),
-            Self::InvalidPolygon => write!(f, "a polygon must be convex, with finite corners"),
+            Self::InvalidPolygon => {
+                write!(f, "a polygon must be convex, with at most {MAX_CORNERS} corners, all finite")
+            }
             Self::NotSaved => write!(f, "the bytes are not a saved tree"),
             Self::Truncated { needed, found } => write!(f, "truncated: {found} bytes of at least {needed}"),
             Self::NewerVersion { found, supported } => {
@@ -110,9 +113,12 @@ pub(crate) fn check_box(aabb: Aabb, index: Option<usize>) -> Result<(), Error> {
 }
 
 /// Refuses a batch of moves with a box that no tree can hold, or a handle that is not live.
-pub(crate) fn check_moves(moves: &[(Handle, Aabb)], is_live: impl Fn(Handle) -> bool) -> Result<(), Error> {
-    moves.iter().enumerate().try_for_each(|(index, &(handle, aabb))| {
-        check_box(aabb, Some(index))?;
+pub(crate) fn check_moves<const N: usize>(
+    moves: impl Iterator<Item = (Handle, [Aabb; N])>,
+    is_live: impl Fn(Handle) -> bool,
+) -> Result<(), Error> {
+    moves.enumerate().try_for_each(|(index, (handle, boxes))| {
+        boxes.into_iter().try_for_each(|aabb| check_box(aabb, Some(index)))?;
         if is_live(handle) { Ok(()) } else { Err(Error::StaleHandle(handle)) }
     })
 }

@@ -35,6 +35,8 @@ mod buffer;
 mod cell;
 mod convert;
 mod error;
+#[cfg(feature = "parallel")]
+mod host;
 mod metric;
 mod prefetch;
 mod probe;
@@ -69,12 +71,22 @@ mod quadtree;
 #[cfg(target_endian = "little")]
 mod saved;
 
+// The broad phase.
+mod broad;
+
 #[cfg(test)]
 mod tests;
 
+#[cfg(all(doctest, feature = "parallel"))]
+#[doc = include_str!("../../../docs/guide.md")]
+struct Guide;
+
 pub use aabb::Aabb;
+pub use broad::{BroadPhase, Changes, Filter, Pair, Proxy, Side};
 pub use bumpalo::Bump;
 pub use error::Error;
+#[cfg(feature = "parallel")]
+pub use host::ParallelFor;
 pub use linear::LinearQuadtree;
 pub use pairs::{Neighbors, Pairs};
 pub use part::Part;

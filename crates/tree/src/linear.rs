@@ -126,7 +126,7 @@ impl LinearQuadtree {
         validate::validate_packed(self.0.view())
     }
 
-    fn load(&mut self, workers: Workers, boxes: &[Aabb], keep_shape: bool) -> Result<(), Error> {
+    pub(crate) fn load(&mut self, workers: Workers, boxes: &[Aabb], keep_shape: bool) -> Result<(), Error> {
         let workers = workers.for_boxes(boxes.len());
         let centers = self.builder.check(workers, boxes)?;
         if keep_shape && boxes.len() == self.len() {
@@ -197,12 +197,12 @@ fn call_back<T>(
 impl LinearQuadtree {
     /// [`rebuild`](Self::rebuild), in parallel.
     pub fn par_rebuild(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.load(Workers::Rayon, boxes, false)
+        self.load(Workers::Parallel, boxes, false)
     }
 
     /// [`refresh`](Self::refresh), in parallel.
     pub fn par_refresh(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.load(Workers::Rayon, boxes, true)
+        self.load(Workers::Parallel, boxes, true)
     }
 
     /// [`neighbors`](Self::neighbors), in parallel.
@@ -214,7 +214,7 @@ impl LinearQuadtree {
         visit: impl Fn(u32, &mut T, &[u32]) + Sync,
     ) -> Result<(), Error> {
         use crate::pairs::ENTITIES_A_TASK;
-        let workers = Workers::Rayon.for_entities(items.len());
+        let workers = Workers::Parallel.for_entities(items.len());
         self.list_neighbors(workers, margin, scratch, items.len())?;
         workers.run(items.chunks_mut(ENTITIES_A_TASK).enumerate(), |(task, items)| {
             call_back(scratch, items, task * ENTITIES_A_TASK, &visit);

@@ -112,7 +112,7 @@ impl<T> Lists<T> {
     }
 
     /// Runs tasks that write lists with numbers below `count`. Only those that they write may be read.
-    pub fn fill<I: ExactSizeIterator + Send>(
+    pub fn fill<I: ExactSizeIterator<Item: Send> + Send>(
         &mut self,
         workers: Workers,
         count: usize,

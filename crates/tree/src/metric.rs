@@ -19,6 +19,13 @@ const SLACK: u32 = 64;
 pub struct Line {
     pub(crate) start: Aabb,
     pub(crate) direction: [f64; 2],
+    /// The distance at which it stops.
+    pub(crate) end: f64,
+}
+
+impl Line {
+    /// Later than any line with a speed reaches any box.
+    pub(crate) const NEVER: f64 = 1e90;
 }
 
 /// A point.
@@ -72,7 +79,7 @@ pub(crate) trait Ruler {
     fn bound(reach: f32) -> u32;
 
     /// The distance, or NaN for a box that is never reached.
-    fn distance<S: Simd>(&self, simd: S, aabb: Aabb) -> f64;
+    fn distance<S: Simd>(&self, simd: S, aabb: Aabb) -> f32;
 }
 
 impl Ruler for Spot {
@@ -89,18 +96,18 @@ impl Ruler for Spot {
     }
 
     #[inline(always)]
-    fn distance<S: Simd>(&self, simd: S, aabb: Aabb) -> f64 {
+    fn distance<S: Simd>(&self, simd: S, aabb: Aabb) -> f32 {
         let gap = |axis: usize| {
             let point = self.0[axis];
             f64::from(lesser(greater(point, aabb.min[axis]), aabb.max[axis])) - f64::from(point)
         };
         // Only vectors have a square root without `std`.
-        f64x2::splat(simd, gap(0) * gap(0) + gap(1) * gap(1)).sqrt()[0]
+        f64x2::splat(simd, gap(0) * gap(0) + gap(1) * gap(1)).sqrt()[0] as f32
     }
 }
 
-/// A line, one axis at a time.
-pub(crate) struct Slabs([Slab; 2]);
+/// A line, one axis at a time, and its end.
+pub(crate) struct Slabs([Slab; 2], f64);
 
 struct Slab {
     low: f64,
@@ -112,7 +119,7 @@ struct Slab {
 impl Slabs {
     #[inline(always)]
     pub fn new(line: &Line) -> Self {
-        Self([Slab::new(line, 0), Slab::new(line, 1)])
+        Self([Slab::new(line, 0), Slab::new(line, 1)], line.end)
     }
 
     /// When the line enters and leaves the box, given how to turn a gap into a time.
@@ -126,9 +133,6 @@ impl Slabs {
 }
 
 impl Slab {
-    /// Later than any line with a speed reaches any box.
-    const NEVER: f64 = 1e90;
-
     #[inline(always)]
     fn new(line: &Line, axis: usize) -> Self {
         let (low, high) = (f64::from(line.start.min[axis]), f64::from(line.start.max[axis]));
@@ -145,7 +149,7 @@ impl Ruler for Slabs {
     #[inline(always)]
     fn estimate(&self, aabb: Aabb) -> u32 {
         let (enter, leave) = self.span(aabb, |gap, slab| gap * slab.slowness);
-        if enter <= lesser(leave * (1.0 + 1e-12), Slab::NEVER) { (enter as f32).to_bits() } else { MISS }
+        if enter <= lesser(leave, self.1) * (1.0 + 1e-12) { (enter as f32).to_bits() } else { MISS }
     }
 
     #[inline(always)]
@@ -154,9 +158,9 @@ impl Ruler for Slabs {
     }
 
     #[inline(always)]
-    fn distance<S: Simd>(&self, _: S, aabb: Aabb) -> f64 {
+    fn distance<S: Simd>(&self, _: S, aabb: Aabb) -> f32 {
         // Dividing gives equal times for equal fractions, so a line through a corner hits it.
         let (enter, leave) = self.span(aabb, |gap, slab| gap / slab.speed);
-        if enter <= lesser(leave, Slab::NEVER) { enter } else { f64::NAN }
+        if enter <= lesser(leave, self.1) { enter as f32 } else { f32::NAN }
     }
 }

@@ -72,13 +72,13 @@ impl Ray {
     pub fn segment(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Self {
         let (from, to) = (from.into(), to.into());
         let direction = [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
-        Self::unbounded(Line { start: Aabb::from_point(from), direction }).within(1.0)
+        Self::unbounded(Line { start: Aabb::from_point(from), direction, end: 1.0 }).within(1.0)
     }
 
     /// A box that moves by `distance * direction`, without end.
     #[inline]
     pub fn sweep(start: Aabb, direction: impl Into<[f32; 2]>) -> Self {
-        Self::unbounded(Line { start, direction: direction.into().map(f64::from) })
+        Self::unbounded(Line { start, direction: direction.into().map(f64::from), end: Line::NEVER })
     }
 }
 

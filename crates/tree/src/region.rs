@@ -174,6 +174,9 @@ impl Region for Circle {
     }
 }
 
+/// Checking a polygon takes quadratic time.
+pub(crate) const MAX_CORNERS: usize = 4096;
+
 /// A convex polygon, with its edges, such as the view of a rotated camera.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polygon<V> {
@@ -188,35 +191,39 @@ impl<V: AsRef<[[f32; 2]]>> Polygon<V> {
     ///
     /// # Errors
     ///
-    /// If a corner is not finite, or the outline is not convex to within rounding.
+    /// If the outline is not convex to within rounding, a corner is not finite, or there are over 4,096.
     pub fn new(corners: V) -> Result<Self, Error> {
         let points = corners.as_ref().iter().map(|&corner| Aabb::from_point(corner));
         let bounds = points.clone().fold(Aabb::NOWHERE, |bounds, point| bounds.union(&point));
         let finite = points.clone().all(|point| point.is_valid());
         let mut polygon = Self { corners, bounds, winding: 1.0 };
-        let first = polygon.edges().next().map_or([0.0; 2], |(start, _)| start);
-        if polygon.edges().map(|(start, step)| cross(minus(start, first), step)).sum::<f64>() < 0.0 {
-            polygon.winding = -1.0;
+        if finite && polygon.corners.as_ref().len() <= MAX_CORNERS {
+            for winding in [1.0, -1.0] {
+                polygon.winding = winding;
+                if polygon.is_convex() {
+                    return Ok(polygon);
+                }
+            }
         }
-        if !polygon.is_convex() {
-            // The area of a sliver can be lost in rounding, and then only its turns tell which way it goes.
-            polygon.winding = -polygon.winding;
-        }
-        if finite && polygon.is_convex() { Ok(polygon) } else { Err(Error::InvalidPolygon) }
+        Err(Error::InvalidPolygon)
     }
 
-    /// Whether it turns one way only, and goes round once.
+    /// Whether every corner is on the inner side of every edge, and the outline goes round once. Looking at
+    /// its turns would not do: the line of a short edge that points astray cuts far into the rest.
     fn is_convex(&self) -> bool {
         let scale = <[f32; 4]>::from(self.bounds).into_iter().map(f32::abs).fold(0.0, f32::max);
-        let rounding = 4.0 * f64::from(f32::EPSILON) * f64::from(scale);
         let length = |step: [f64; 2]| step[0].abs() + step[1].abs();
-        let steps = self.edges().map(|(_, step)| step).filter(|&step| length(step) > 0.0);
-        let mut turns = steps.clone().zip(steps.clone().cycle().skip(1));
-        let [width, height] =
-            self.bounds.half_size().map(|half| 2.0 * (f64::from(half) + f64::from(1e-45f32)));
-        // The line of a short edge that points astray would cut far into its long neighbour.
-        turns.all(|(a, b)| self.winding * cross(a, b) >= -rounding * lesser(length(a), length(b)))
-            && steps.map(length).sum::<f64>() <= 2.001 * (width + height).abs()
+        let depths = self.edges().flat_map(|(start, step)| {
+            let depth =
+                move |corner: &[f32; 2]| self.winding * cross(step, minus(corner.map(f64::from), start));
+            self.corners.as_ref().iter().map(move |corner| depth(corner) / (length(step) + f64::MIN_POSITIVE))
+        });
+        let (least, most) =
+            depths.fold((0.0, 0.0), |(least, most), depth| (lesser(least, depth), greater(most, depth)));
+        let sides = minus(self.bounds.max.map(f64::from), self.bounds.min.map(f64::from));
+        // A polygon that is smaller than the rounding must still be taken the right way round.
+        -least <= lesser(4.0 * f64::from(f32::EPSILON) * f64::from(scale), 0.5 * most)
+            && self.edges().map(|(_, step)| length(step)).sum::<f64>() <= 2.001 * length(sides)
     }
 
     /// The start of each edge, and the step to its end.

@@ -115,7 +115,7 @@ impl<S: Source> Search<S> {
         S: Sync,
         Q: Query<S::Id> + Clone + Sync,
     {
-        answers.fill(Workers::Rayon, &self.0, queries)
+        answers.fill(Workers::Parallel, &self.0, queries)
     }
 
     /// The same queries, on only the objects that `keep` accepts.
@@ -207,7 +207,7 @@ impl<S: WholeTree> Search<S> {
 impl<S: WholeTree> Search<S> {
     /// [`pairs`](Self::pairs), in parallel.
     pub fn par_pairs(&self, pairs: &mut Pairs<[S::Id; 2]>) -> Result<(), Error> {
-        pairs::within(self.0.view()).collect(Workers::Rayon, pairs)
+        pairs::within(self.0.view()).collect(Workers::Parallel, pairs)
     }
 
     /// [`visit_pairs`](Self::visit_pairs), with the search in parallel and `visit` on the calling thread.
@@ -218,7 +218,7 @@ impl<S: WholeTree> Search<S> {
         scratch: &mut Pairs<[S::Id; 2]>,
         mut visit: impl FnMut(S::Id, S::Id) -> ControlFlow<B>,
     ) -> ControlFlow<B> {
-        pairs::within(self.0.view()).visit(Workers::Rayon, scratch, |[a, b]| visit(a, b))
+        pairs::within(self.0.view()).visit(Workers::Parallel, scratch, |[a, b]| visit(a, b))
     }
 
     /// [`pairs_with`](Self::pairs_with), in parallel.
@@ -227,6 +227,6 @@ impl<S: WholeTree> Search<S> {
         other: &Search<O>,
         pairs: &mut Pairs<(S::Id, O::Id)>,
     ) -> Result<(), Error> {
-        pairs::between(self.0.view(), other.0.view()).collect(Workers::Rayon, pairs)
+        pairs::between(self.0.view(), other.0.view()).collect(Workers::Parallel, pairs)
     }
 }

@@ -27,6 +27,18 @@ impl Stats {
         self.objects as f64 / (self.leaves.max(1) * LEAF_CAPACITY) as f64
     }
 
+    /// Those of two trees together.
+    pub(crate) fn and(self, other: Self) -> Self {
+        Self {
+            objects: self.objects + other.objects,
+            nodes: self.nodes + other.nodes,
+            leaves: self.leaves + other.leaves,
+            depth: self.depth.max(other.depth),
+            bytes: self.bytes + other.bytes,
+            scratch_bytes: self.scratch_bytes + other.scratch_bytes,
+        }
+    }
+
     /// Measures a tree whose owner uses `side_bytes` beside its arrays, and has `reserved` bytes in all.
     pub(crate) fn of<Id>(view: View<'_, Id>, side_bytes: usize, reserved: usize) -> Self {
         let tree = view.geometry;

@@ -3,14 +3,17 @@
 //! Work is cut into tasks by the data alone, and each task owns what it writes, so a result never depends on
 //! who ran it.
 
+#[cfg(feature = "parallel")]
+use crate::ParallelFor;
+
 /// Who runs the tasks.
 #[derive(Clone, Copy)]
 pub(crate) enum Workers {
     /// The calling thread, in order.
     Serial,
-    /// The current rayon pool.
+    /// The host's parallel-for if one is installed, and otherwise the current rayon pool.
     #[cfg(feature = "parallel")]
-    Rayon,
+    Parallel,
 }
 
 /// Below this many boxes, waking another thread costs more than it saves.
@@ -22,7 +25,9 @@ impl Workers {
         match self {
             _ if count < WORTH_SHARING => Self::Serial,
             #[cfg(feature = "parallel")]
-            Self::Rayon if rayon::current_num_threads() == 1 => Self::Serial,
+            Self::Parallel if ParallelFor::installed().is_none() && rayon::current_num_threads() == 1 => {
+                Self::Serial
+            }
             _ => self,
         }
     }
@@ -38,11 +43,14 @@ impl Workers {
     }
 
     /// Calls `work` on each of the tasks.
-    pub fn run<I: Iterator + Send>(self, tasks: I, work: impl Fn(I::Item) + Sync) {
+    pub fn run<I: Iterator<Item: Send> + Send>(self, tasks: I, work: impl Fn(I::Item) + Sync) {
         match self {
             Self::Serial => tasks.for_each(work),
             #[cfg(feature = "parallel")]
-            Self::Rayon => {
+            Self::Parallel => {
+                if let Some(host) = ParallelFor::installed() {
+                    return host.run(tasks, work);
+                }
                 let tasks = std::sync::Mutex::new(tasks);
                 // The lock is held only to take a task, so it is not poisoned by a panic in `work`.
                 let take = || tasks.lock().ok()?.next();

@@ -18,7 +18,7 @@ use crate::view::{Geometry, Leaf};
 const VISITORS: usize = 64;
 
 /// Finds the pairs of one task, and hands them to `emit` in batches: slots of the swept tree, and slots of the other.
-pub(super) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
+pub(crate) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
     let mut rows = Rows::new(emit);
     dispatch!(level(), simd => test_leaves(simd, sweep, ranks, &mut rows))?;
     rows.flush()

@@ -1,23 +1,25 @@
 //! The collision pass: all overlapping pairs, collected or visited, and the neighbours of each entity.
 
 mod kernel;
+mod list;
 mod neighbors;
 mod rows;
 mod shortlist;
 mod sweep;
 
 use alloc::vec::Vec;
-use core::fmt;
-use core::ops::{ControlFlow, Deref, DerefMut, Range};
+use core::ops::{ControlFlow, Range};
 
+pub(crate) use self::kernel::find;
+pub use self::list::Pairs;
 pub use self::neighbors::Neighbors;
 pub(crate) use self::sweep::Sweep;
-use crate::buffer::{first_parts, refill, reserved, resize_with_room, take_front};
+use crate::Error;
+use crate::buffer::{first_parts, refill};
 use crate::lists::Budget;
 use crate::query::until_break;
 use crate::view::View;
 use crate::workers::Workers;
-use crate::{DEFAULT_LIMIT, Error};
 
 /// How many entities of the per-entity pass one task calls back for.
 #[cfg(feature = "parallel")]
@@ -29,74 +31,6 @@ pub(crate) const ENTITIES_A_FETCH: usize = 32;
 const TASKS_AHEAD: usize = 64;
 /// How many pairs one of those tasks keeps. One that finds more is run again by the visitor's thread.
 const PAIRS_AHEAD: usize = 1 << 17;
-
-/// A reusable list of overlapping pairs. It derefs to a slice.
-///
-/// Keep it between frames: once it has grown, filling it allocates nothing.
-#[derive(Clone)]
-pub struct Pairs<P = [u32; 2]> {
-    found: Vec<P>,
-    /// What each parallel task found.
-    parts: Vec<Vec<P>>,
-    limit: usize,
-}
-
-impl<P> Pairs<P> {
-    /// An empty list that takes up to [`DEFAULT_LIMIT`] pairs.
-    pub const fn new() -> Self {
-        Self::with_limit(DEFAULT_LIMIT)
-    }
-
-    /// An empty list that takes up to `limit` pairs. A search that finds more stops early with an error.
-    pub const fn with_limit(limit: usize) -> Self {
-        Self { found: Vec::new(), parts: Vec::new(), limit }
-    }
-
-    /// Changes the limit.
-    pub fn set_limit(&mut self, limit: usize) {
-        self.limit = limit;
-    }
-
-    /// The bytes that it holds, working memory included.
-    pub fn bytes(&self) -> usize {
-        reserved(&self.found) + reserved(&self.parts) + self.parts.iter().map(reserved).sum::<usize>()
-    }
-}
-
-impl<P> Default for Pairs<P> {
-    fn default() -> Self {
-        Self::new()
-    }
-}
-
-impl<P> Deref for Pairs<P> {
-    type Target = [P];
-
-    fn deref(&self) -> &[P] {
-        &self.found
-    }
-}
-
-impl<P> DerefMut for Pairs<P> {
-    fn deref_mut(&mut self) -> &mut [P] {
-        &mut self.found
-    }
-}
-
-impl<'a, P> IntoIterator for &'a Pairs<P> {
-    type Item = &'a P;
-    type IntoIter = core::slice::Iter<'a, P>;
-
-    fn into_iter(self) -> Self::IntoIter {
-        self.found.iter()
-    }
-}
-
-impl<P: fmt::Debug> fmt::Debug for Pairs<P> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.found.fmt(f)
-    }
-}
 
 /// A search for pairs: a walk, and how two slots become a pair.
 pub(crate) struct Pass<'a, F> {
@@ -112,7 +46,7 @@ pub(crate) fn within<Id: Copy + Ord + Sync>(
         let (a, b) = (view.ids[a], view.ids[b]);
         [a.min(b), a.max(b)]
     };
-    Pass { sweep: Sweep { tree: view.geometry, others: None, margin: 0.0 }, pair }
+    Pass { sweep: Sweep::within(view.geometry), pair }
 }
 
 /// The pairs of an object of one tree and an object of another.
@@ -120,13 +54,11 @@ pub(crate) fn between<'a, A: Copy + Sync, B: Copy + Sync>(
     a: View<'a, A>,
     b: View<'a, B>,
 ) -> Pass<'a, impl Fn(usize, usize) -> (A, B) + Copy + Sync> {
-    // The cost follows the tree that is swept, so that is the smaller.
-    let sweeps_a = a.geometry.len() <= b.geometry.len();
+    let (sweep, turned) = Sweep::between(a.geometry, b.geometry);
     let pair = move |swept: usize, other: usize| {
-        if sweeps_a { (a.ids[swept], b.ids[other]) } else { (a.ids[other], b.ids[swept]) }
+        if turned { (a.ids[other], b.ids[swept]) } else { (a.ids[swept], b.ids[other]) }
     };
-    let (tree, others) = if sweeps_a { (a.geometry, b.geometry) } else { (b.geometry, a.geometry) };
-    Pass { sweep: Sweep { tree, others: Some(others), margin: 0.0 }, pair }
+    Pass { sweep, pair }
 }
 
 impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> {
@@ -149,28 +81,8 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
 
     /// Replaces the contents of `pairs`.
     pub fn collect(&self, workers: Workers, pairs: &mut Pairs<P>) -> Result<(), Error> {
-        let Pairs { found, parts, limit } = pairs;
-        let (workers, budget) = (workers.for_boxes(self.sweep.tree.len()), Budget::new(*limit));
-        let mut tasks = self.sweep.tasks();
-        if workers.is_serial() {
-            let _ = refill(found, |found| tasks.try_for_each(|task| self.keep(task, &budget, found)));
-            return budget.check().inspect_err(|_| found.clear());
-        }
-
-        let parts = first_parts(parts, tasks.len());
-        workers.run(tasks.zip(&mut *parts), |(task, part)| {
-            _ = refill(part, |part| self.keep(task, &budget, part))
-        });
-        budget.check().inspect_err(|_| found.clear())?;
-        match parts.iter().find_map(|part| part.first()) {
-            Some(&filler) => resize_with_room(found, parts.iter().map(Vec::len).sum(), filler),
-            None => found.clear(),
-        }
-        let mut rest = &mut found[..];
-        workers.run(parts.iter().map(|part| (part, take_front(&mut rest, part.len()))), |(part, out)| {
-            out.copy_from_slice(part);
-        });
-        Ok(())
+        let workers = workers.for_boxes(self.sweep.tree.len());
+        pairs.gather(workers, self.sweep.tasks(), |task, budget, out| self.keep(task, budget, out))
     }
 
     /// Calls `visit` on this thread, in the order of [`Self::collect`].

@@ -11,7 +11,7 @@ use crate::view::Leaf;
 const ROWS: usize = 512;
 
 /// Takes a batch of pairs, as the slots of their two sides.
-pub(super) type Emit<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
+pub(crate) type Emit<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
 
 /// A row is the slot of a box, the first slot of a leaf, and the lanes of the leaf that the box overlaps.
 #[repr(C, align(64))]

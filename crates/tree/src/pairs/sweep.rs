@@ -84,6 +84,17 @@ impl Iterator for NearLeaves<'_> {
 }
 
 impl<'a> Sweep<'a> {
+    pub fn within(tree: Geometry<'a>) -> Self {
+        Self { tree, others: None, margin: 0.0 }
+    }
+
+    /// The cost follows the tree that is walked, so that is the smaller. It says whether that is `second`.
+    pub fn between(first: Geometry<'a>, second: Geometry<'a>) -> (Self, bool) {
+        let turned = second.len() < first.len();
+        let (tree, others) = if turned { (second, first) } else { (first, second) };
+        (Self { tree, others: Some(others), margin: 0.0 }, turned)
+    }
+
     #[inline(always)]
     pub fn searched(&self) -> Geometry<'a> {
         self.others.unwrap_or(self.tree)

@@ -121,7 +121,9 @@ impl<T> Quadtree<T> {
     }
 
     fn move_all(&mut self, workers: Workers, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
-        check_moves(moves, |handle| self.objects.contains(handle))?;
+        check_moves(moves.iter().map(|&(handle, aabb)| (handle, [aabb])), |handle| {
+            self.objects.contains(handle)
+        })?;
         self.tree.0.update_many(workers, moves);
         Ok(())
     }
@@ -254,12 +256,12 @@ impl<T> Quadtree<T> {
 impl<T> Quadtree<T> {
     /// [`update_many`](Self::update_many), in parallel.
     pub fn par_update_many(&mut self, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
-        self.move_all(Workers::Rayon, moves)
+        self.move_all(Workers::Parallel, moves)
     }
 
     /// [`linearize`](Self::linearize), in parallel.
     pub fn par_linearize(&mut self) {
-        self.tree.0.linearize(Workers::Rayon);
+        self.tree.0.linearize(Workers::Parallel);
     }
 
     /// [`iter_mut`](Self::iter_mut), in parallel.

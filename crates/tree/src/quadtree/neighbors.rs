@@ -35,7 +35,7 @@ impl<T> Quadtree<T> {
     where
         T: Send,
     {
-        let (workers, slots) = (Workers::Rayon.for_entities(self.len()), self.tree.0.slots());
+        let (workers, slots) = (Workers::Parallel.for_entities(self.len()), self.tree.0.slots());
         scratch.find(workers, self.tree.0.view(), margin)?;
         let tasks = self.objects.chunks_mut(crate::pairs::ENTITIES_A_TASK);
         workers.run(tasks, |objects| call_back(scratch, slots, objects, &visit));

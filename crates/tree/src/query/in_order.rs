@@ -72,7 +72,7 @@ pub(super) fn visit<S: Source, M: Copy + Into<Metric>, F: Refine<S::Id>, B>(
                 }
             }
             Waiting::Slot(tree, slot) => {
-                if let Some(hit) = probe.confirm(source, view(tree).ids[slot], distance.into(), reach) {
+                if let Some(hit) = probe.confirm(source, view(tree).ids[slot], distance, reach) {
                     heap.push(Waiting::Hit(hit.id).pack(hit.distance));
                 }
             }
@@ -109,9 +109,8 @@ fn measure_with<S: Simd, R: Ruler>(
     out: &mut [f32; LEAF_CAPACITY],
 ) -> LaneMask {
     let mut is_within = |lane: usize, aabb| {
-        let distance = ruler.distance(simd, aabb);
-        out[lane] = distance as f32;
-        distance <= reach.into()
+        out[lane] = ruler.distance(simd, aabb);
+        out[lane] <= reach
     };
     if link.is_leaf() {
         let leaf = tree.leaf(link);

@@ -25,14 +25,14 @@ impl<M: Copy + Into<Metric>, F> Probe<M, F> {
         &mut self,
         source: &S,
         id: S::Id,
-        distance: f64,
+        distance: f32,
         reach: f32,
     ) -> Option<Hit<S::Id>>
     where
         F: Refine<S::Id>,
     {
-        let admitted = distance <= self.reach.into() && distance as f32 <= reach && source.admits(id);
-        let distance = if admitted { self.refine.refine(id, distance as f32)? } else { return None };
+        let admitted = distance <= reach && source.admits(id);
+        let distance = if admitted { self.refine.refine(id, distance)? } else { return None };
         (distance <= reach).then_some(Hit { id, distance })
     }
 

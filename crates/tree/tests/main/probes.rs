@@ -62,7 +62,7 @@ macro_rules! compare {
         let reach = [0.0, some_distance, some_distance, f32::INFINITY][$maker.rng.below(4)];
         let count = COUNTS[$maker.rng.below(COUNTS.len())];
         let (probe, reach) = (probe.within(reach).take(count), reach.min($end));
-        let reached = scan($boxes, reach, $measure);
+        let reached: Vec<Hit> = all.iter().copied().filter(|hit| hit.distance <= reach).collect();
         let expected = nearest(reached.clone(), count);
         assert_eq!($trees.hits(probe), expected, "{probe:?}");
         assert_eq!(agreed(each!($trees, |tree| positions(tree.closest(probe)))), nearest(expected, 1));

@@ -173,7 +173,9 @@ fn an_outline_that_is_not_convex_is_refused() {
     let star = [[0.0, 10.0], [6.0, -8.0], [-10.0, 3.0], [10.0, 3.0], [-6.0, -8.0]];
     let twice_round = [[0.0, 0.0], [4.0, 0.0], [0.0, 4.0]].repeat(2);
     let [nan, endless] = [f32::NAN, f32::INFINITY].map(|x| [[0.0, 0.0], [x, 0.0], [0.0, 4.0]]);
-    for corners in [&dart[..], &bow_tie, &star, &twice_round, &nan, &endless] {
+    let u = 10f32.next_down();
+    let nicked = [[0.0, 0.0], [10.0, 0.0], [10.0, 10.0], [u, u], [u, 10.0], [0.0, 10.0]];
+    for corners in [&dart[..], &nicked, &bow_tie, &star, &twice_round, &nan, &endless] {
         for symmetry in SYMMETRIES {
             let corners: Vec<_> = corners.iter().map(|&corner| symmetry(corner.into()).min).collect();
             assert_eq!(Polygon::new(&corners).err(), Some(Error::InvalidPolygon), "{corners:?}");

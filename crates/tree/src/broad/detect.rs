@@ -1,0 +1,278 @@
+//! Finds the overlaps that are new since the last step, and the live pairs that may be over. It changes nothing.
+//!
+//! Two boxes that overlapped at the last step have been decided, so no pair is ever looked up.
+
+use alloc::vec::Vec;
+use core::ops::{ControlFlow, Range};
+
+use super::proxy::{FIXED, FIXED_SENSORS, MOVING};
+use super::state::Proxies;
+use crate::buffer::{refill, reserved};
+use crate::lists::Budget;
+use crate::pairs::{self, Sweep};
+use crate::view::{Geometry, View};
+use crate::workers::Workers;
+use crate::{Aabb, Error, Handle, LinearQuadtree, Pairs, WholeTree};
+
+/// The trees whose proxies may pair.
+const MEETINGS: [[usize; 2]; 5] = [
+    [MOVING, MOVING],
+    [MOVING, FIXED],
+    [MOVING, FIXED_SENSORS],
+    [FIXED_SENSORS, FIXED],
+    [FIXED_SENSORS, FIXED_SENSORS],
+];
+/// All of a tree is searched if one proxy in this many has changed.
+const CHANGES_FOR_A_FULL_PASS: usize = 3;
+/// All live pairs are looked over if there are at most this many for each proxy that has changed.
+const PAIRS_FOR_A_FULL_PASS: usize = 16;
+const ITEMS_A_TASK: usize = 4096;
+/// How many pairs are tested in one loop without branches.
+const CHUNK: usize = 256;
+
+/// The indices of two proxies, as a number that sorts as their handles do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Key(u64);
+
+impl Key {
+    #[inline(always)]
+    fn new([a, b]: [u32; 2]) -> Self {
+        Self(u64::from(a.min(b)) << 32 | u64::from(a.max(b)))
+    }
+
+    #[inline(always)]
+    pub fn members(self) -> [u32; 2] {
+        [(self.0 >> 32) as u32, self.0 as u32]
+    }
+}
+
+/// The changed proxies of one tree, and a tree of just those.
+#[derive(Clone, Debug, Default)]
+struct Changed {
+    members: Vec<u32>,
+    boxes: Vec<Aabb>,
+    tree: LinearQuadtree,
+}
+
+/// What a step has found, with the working memory for finding it.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Findings {
+    /// Overlaps that have not been decided, and that the filters allow. Sorted.
+    pub arrivals: Pairs<Key>,
+    /// Live pairs, with their ids, that end unless they are among the arrivals. Sorted.
+    pub departures: Pairs<(Key, u32)>,
+    changed: [Changed; 3],
+    tasks: Vec<(usize, Range<usize>)>,
+}
+
+/// One side of a search.
+#[derive(Clone, Copy)]
+enum Party<'a> {
+    Whole(View<'a, Handle>),
+    Changed(View<'a, u32>, &'a [u32]),
+}
+
+impl<'a> Party<'a> {
+    fn geometry(&self) -> Geometry<'a> {
+        match self {
+            Self::Whole(view) => view.geometry,
+            Self::Changed(view, _) => view.geometry,
+        }
+    }
+
+    /// Writes the index of the proxy in each slot.
+    #[inline]
+    fn indices(&self, slots: &[u32], out: &mut [u32]) {
+        let slots = out.iter_mut().zip(slots);
+        match self {
+            Self::Whole(view) => slots.for_each(|(index, &slot)| *index = view.ids[slot as usize].index()),
+            Self::Changed(view, members) => {
+                slots.for_each(|(index, &slot)| *index = members[view.ids[slot as usize] as usize])
+            }
+        }
+    }
+}
+
+/// A search of one party against another or, without a second, itself.
+#[derive(Clone, Copy)]
+struct Meeting<'a>(Party<'a>, Option<Party<'a>>);
+
+impl<'a> Meeting<'a> {
+    /// The walk, and whether it goes over the second party.
+    fn sweep(&self) -> (Sweep<'a>, bool) {
+        match self.1 {
+            None => (Sweep::within(self.0.geometry()), false),
+            Some(other) => Sweep::between(self.0.geometry(), other.geometry()),
+        }
+    }
+}
+
+impl Findings {
+    pub fn find(&mut self, workers: Workers, proxies: &Proxies, limit: usize) -> Result<(), Error> {
+        // A changed proxy is several times the work of a box in the collision pass.
+        let workers = workers.for_boxes(4 * proxies.changed.len());
+        self.find_arrivals(workers, proxies, limit)?;
+        self.find_departures(workers, proxies)?;
+        let Self { arrivals, departures, .. } = self;
+        let (mut first, mut second) =
+            (|| arrivals.sort_unstable(), || departures.sort_unstable_by_key(|&(key, _)| key));
+        let sorts: [&mut (dyn FnMut() + Send); 2] = [&mut first, &mut second];
+        workers.run(sorts.into_iter(), |sort| sort());
+        Ok(())
+    }
+
+    fn find_arrivals(&mut self, workers: Workers, proxies: &Proxies, limit: usize) -> Result<(), Error> {
+        self.changed.iter_mut().for_each(|changed| changed.members.clear());
+        for &index in &proxies.changed {
+            let record = &proxies.records[index as usize];
+            if !record.removed {
+                self.changed[record.tree()].members.push(index);
+            }
+        }
+        let mut parties = [None; 3];
+        for ((party, Changed { members, boxes, tree }), whole) in
+            parties.iter_mut().zip(&mut self.changed).zip(&proxies.trees)
+        {
+            if members.len() * CHANGES_FOR_A_FULL_PASS > whole.view().geometry.len() {
+                *party = Some(Party::Whole(whole.view()));
+            } else if !members.is_empty() {
+                refill(boxes, |boxes| {
+                    boxes.extend(members.iter().map(|&index| proxies.motions[index as usize].now))
+                });
+                tree.load(workers, boxes, false)?;
+                *party = Some(Party::Changed(tree.0.view(), members));
+            }
+        }
+
+        let meetings = MEETINGS.map(|[a, b]| {
+            let whole = |tree: usize| Party::Whole(proxies.trees[tree].view());
+            match (parties[a], parties[b]) {
+                (Some(Party::Whole(_)), _) | (_, Some(Party::Whole(_))) => {
+                    [Some(Meeting(whole(a), (a != b).then(|| whole(b)))), None]
+                }
+                (first, second) => {
+                    let against =
+                        |party: Option<_>, tree: usize| party.map(|party| Meeting(party, Some(whole(tree))));
+                    [against(first, b), against(second.filter(|_| a != b), a)]
+                }
+            }
+        });
+        let meetings = meetings.as_flattened();
+        refill(&mut self.tasks, |tasks| {
+            for (number, meeting) in meetings.iter().enumerate() {
+                tasks.extend(
+                    meeting.iter().flat_map(|meeting| meeting.sweep().0.tasks()).map(|ranks| (number, ranks)),
+                );
+            }
+        });
+        self.arrivals.set_limit(limit);
+        self.arrivals.gather(workers, self.tasks.iter(), |(number, ranks), budget, out| {
+            meetings[*number]
+                .iter()
+                .try_for_each(|meeting| meet(proxies, meeting, ranks.clone(), budget, out))
+        })
+    }
+
+    fn find_departures(&mut self, workers: Workers, proxies: &Proxies) -> Result<(), Error> {
+        let Proxies { live, motions, records, changed, .. } = proxies;
+        // The members of a free id have no boxes.
+        let is_over = |[a, b]: [u32; 2]| matches!((motions.get(a as usize), motions.get(b as usize)), (Some(a), Some(b)) if !a.stays_with(b));
+        self.departures.set_limit(usize::MAX);
+        if live.members.len() > PAIRS_FOR_A_FULL_PASS * changed.len() {
+            return self.departures.gather(workers, changed.chunks(ITEMS_A_TASK / 8), |changed, _, out| {
+                for &proxy in changed {
+                    // A pair of two changed proxies is left to the lower.
+                    let is_ours = |[a, _]: [u32; 2]| a == proxy || !records[a as usize].changed;
+                    let pairs = live.of(proxy).map(|id| (live.members[id as usize], id));
+                    out.extend(
+                        pairs
+                            .filter(|&(members, _)| is_over(members) && is_ours(members))
+                            .map(|(members, id)| (Key::new(members), id)),
+                    );
+                }
+                ControlFlow::Continue(())
+            });
+        }
+        self.departures.gather(
+            workers,
+            live.members.chunks(ITEMS_A_TASK).enumerate(),
+            |(task, members), _, out| {
+                for (members, first) in members.chunks(CHUNK).zip((task * ITEMS_A_TASK..).step_by(CHUNK)) {
+                    let over = Picks::of(members.len(), |at| is_over(members[at]));
+                    out.extend(over.iter().map(|at| (Key::new(members[at]), (first + at) as u32)));
+                }
+                ControlFlow::Continue(())
+            },
+        )
+    }
+
+    pub fn reserved(&self) -> usize {
+        let changed = self.changed.iter().map(|Changed { members, boxes, tree }| {
+            reserved(members) + reserved(boxes) + tree.stats().bytes + tree.stats().scratch_bytes
+        });
+        self.arrivals.bytes() + self.departures.bytes() + reserved(&self.tasks) + changed.sum::<usize>()
+    }
+}
+
+/// Adds the arrivals of one task to `out`.
+fn meet(
+    proxies: &Proxies,
+    meeting: &Meeting<'_>,
+    ranks: Range<usize>,
+    budget: &Budget,
+    out: &mut Vec<Key>,
+) -> ControlFlow<()> {
+    let (Proxies { motions, records, .. }, (sweep, turned)) = (proxies, meeting.sweep());
+    // Two changed proxies find each other, and one finds itself.
+    let finds_twice = matches!(meeting.0, Party::Changed(..));
+    let (mut account, mut firsts, mut seconds) = (budget.account(), [0; CHUNK], [0; CHUNK]);
+    account.spend(0)?;
+    pairs::find(&sweep, ranks, &mut |swept, others| {
+        let (first_slots, second_slots) = if turned { (others, swept) } else { (swept, others) };
+        first_slots.chunks(CHUNK).zip(second_slots.chunks(CHUNK)).try_for_each(
+            |(first_slots, second_slots)| {
+                meeting.0.indices(first_slots, &mut firsts);
+                meeting.1.unwrap_or(meeting.0).indices(second_slots, &mut seconds);
+                let before = |index: u32| &motions[index as usize].before;
+                let new =
+                    Picks::of(first_slots.len(), |at| !before(firsts[at]).overlaps(before(seconds[at])));
+                let allowed = Picks::of(new.len, |at| {
+                    let [a, b] = [firsts[new.get(at)], seconds[new.get(at)]];
+                    let (first, second) = (&records[a as usize], &records[b as usize]);
+                    first.filter().allows(&second.filter()) & !(finds_twice & second.changed & (b <= a))
+                });
+                account.spend(allowed.len)?;
+                out.extend(allowed.iter().map(|at| Key::new([firsts[new.get(at)], seconds[new.get(at)]])));
+                ControlFlow::Continue(())
+            },
+        )
+    })
+}
+
+/// The positions in a chunk that pass a test. Nothing branches on it, so its cache misses overlap.
+struct Picks {
+    positions: [u8; CHUNK],
+    len: usize,
+}
+
+impl Picks {
+    #[inline(always)]
+    fn of(count: usize, test: impl Fn(usize) -> bool) -> Self {
+        let (mut positions, mut len) = ([0; CHUNK], 0);
+        for at in 0..count.min(CHUNK) {
+            positions[len % CHUNK] = at as u8;
+            len += usize::from(test(at));
+        }
+        Self { positions, len }
+    }
+
+    #[inline(always)]
+    fn get(&self, at: usize) -> usize {
+        self.positions[at].into()
+    }
+
+    #[inline(always)]
+    fn iter(&self) -> impl Iterator<Item = usize> {
+        self.positions[..self.len].iter().map(|&at| at.into())
+    }
+}

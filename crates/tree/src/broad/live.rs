@@ -1,0 +1,132 @@
+//! The pairs that have begun and not ended: an array by id, with a linked list through it for each proxy.
+
+use alloc::vec::Vec;
+
+use crate::Error;
+use crate::buffer::reserved;
+use crate::error::ensure;
+use crate::prefetch::prefetch;
+
+/// The proxies of an id that is free. No proxy has this index.
+pub(super) const FREE: [u32; 2] = [u32::MAX; 2];
+
+/// One side of one pair: `2 * id + side + 1`. Zero ends a list, and has an element to write to in vain.
+type Edge = u32;
+
+#[derive(Debug, Default)]
+pub(super) struct LivePairs {
+    /// For each id, the indices of its proxies, lower first.
+    pub members: Vec<[u32; 2]>,
+    /// Ids to use again, the last first.
+    pub free: Vec<u32>,
+    /// For each edge, the ones before and after it in its proxy's list.
+    chain: Vec<[Edge; 2]>,
+    /// For each proxy, the start of its list.
+    heads: Vec<Edge>,
+}
+
+impl LivePairs {
+    /// The most pairs whose edges have numbers.
+    pub const MOST: usize = u32::MAX as usize / 4;
+
+    pub fn len(&self) -> usize {
+        self.members.len() - self.free.len()
+    }
+
+    /// Makes room for the list of the proxy with this index.
+    #[inline]
+    pub fn admit(&mut self, proxy: usize) {
+        if proxy >= self.heads.len() {
+            self.heads.resize(proxy + 1, 0);
+        }
+    }
+
+    /// The ids of a proxy's pairs.
+    #[inline]
+    pub fn of(&self, proxy: u32) -> impl Iterator<Item = u32> + Clone {
+        let some = |edge: Edge| (edge != 0).then_some(edge);
+        let edges = core::iter::successors(some(self.heads[proxy as usize]), move |&edge| {
+            some(self.chain[edge as usize][1])
+        });
+        edges.map(|edge| (edge - 1) / 2)
+    }
+
+    /// Starts to fetch what a removal needs.
+    #[inline]
+    pub fn prefetch(&self, id: u32) {
+        prefetch(&self.chain, 2 * id as usize + 1);
+    }
+
+    /// Adds a pair, and gives its id.
+    #[inline]
+    pub fn add(&mut self, proxies: [u32; 2]) -> u32 {
+        let id = self.free.pop().unwrap_or_else(|| {
+            self.members.push(FREE);
+            self.members.len() as u32 - 1
+        });
+        self.link(id, proxies);
+        id
+    }
+
+    /// Puts a pair under an id that is not in use.
+    #[inline]
+    pub fn link(&mut self, id: u32, proxies: [u32; 2]) {
+        if self.chain.len() <= 2 * self.members.len() {
+            self.chain.resize(2 * self.members.len() + 1, [0; 2]);
+        }
+        self.members[id as usize] = proxies;
+        for (edge, proxy) in [(2 * id + 1, proxies[0]), (2 * id + 2, proxies[1])] {
+            let next = core::mem::replace(&mut self.heads[proxy as usize], edge);
+            self.chain[edge as usize] = [0, next];
+            self.chain[next as usize][0] = edge;
+        }
+    }
+
+    #[inline]
+    pub fn remove(&mut self, id: u32, proxies: [u32; 2]) {
+        self.members[id as usize] = FREE;
+        self.free.push(id);
+        for (edge, proxy) in [(2 * id + 1, proxies[0]), (2 * id + 2, proxies[1])] {
+            let [previous, next] = self.chain[edge as usize];
+            self.chain[previous as usize][1] = next;
+            self.chain[next as usize][0] = previous;
+            let head = &mut self.heads[proxy as usize];
+            *head = core::hint::select_unpredictable(previous == 0, next, *head);
+        }
+    }
+
+    pub fn copy_from(&mut self, source: &Self) {
+        let Self { members, free, chain, heads } = source;
+        self.members.clone_from(members);
+        self.free.clone_from(free);
+        self.chain.clone_from(chain);
+        self.heads.clone_from(heads);
+    }
+
+    /// The bytes in use, and those reserved.
+    pub fn bytes(&self) -> [usize; 2] {
+        let Self { members, free, chain, heads } = self;
+        let used = size_of_val(&members[..])
+            + size_of_val(&free[..])
+            + size_of_val(&chain[..])
+            + size_of_val(&heads[..]);
+        [used, reserved(members) + reserved(free) + reserved(chain) + reserved(heads)]
+    }
+
+    /// Checks that each id is free or on the lists of just its two proxies.
+    pub fn validate(&self) -> Result<(), Error> {
+        let mut mentions = alloc::vec![0; self.members.len()];
+        for &id in &self.free {
+            ensure(self.members.get(id as usize) == Some(&FREE), "a free pair id is in use")?;
+            mentions[id as usize] += 2;
+        }
+        for proxy in 0..self.heads.len() as u32 {
+            for id in self.of(proxy) {
+                mentions[id as usize] += 1;
+                let belongs = self.members[id as usize].contains(&proxy) && mentions[id as usize] <= 2;
+                ensure(belongs, "a pair is on the wrong list")?;
+            }
+        }
+        ensure(mentions.iter().all(|&count| count == 2), "a pair id is neither used nor free")
+    }
+}
