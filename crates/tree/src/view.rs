@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 
 use crate::buffer::Stack;
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Spacing};
-use crate::prefetch::prefetch_address;
+use crate::prefetch::{prefetch, prefetch_address};
 use crate::simd::{Boxes, LaneMask, WIDE, around, level};
 use crate::{Aabb, Id};
 
@@ -40,6 +40,13 @@ impl<'a, I: Id> View<'a, I> {
 }
 
 impl<'a> Geometry<'a> {
+    /// Starts to fetch the boxes of a leaf.
+    #[inline(always)]
+    pub fn prefetch_boxes(&self, leaf: Link) {
+        let first = 4 * self.spacing.first_slot(leaf);
+        (0..4 * LEAF_CAPACITY / WIDE).for_each(|line| prefetch(self.coords, first + line * WIDE));
+    }
+
     /// Starts to fetch the ids of a leaf, so that they arrive with its boxes.
     #[inline(always)]
     pub fn prefetch_ids(&self, leaf: &Leaf<'_>) {

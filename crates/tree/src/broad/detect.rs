@@ -5,11 +5,15 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use super::proxy::{FIXED, FIXED_SENSORS, MOVING};
+use fearless_simd::{Simd, dispatch};
+
+use super::live::FREE;
+use super::proxy::{FIXED, FIXED_SENSORS, MOVING, Motion};
 use super::state::Proxies;
 use crate::buffer::{refill, reserved};
 use crate::lists::Budget;
 use crate::pairs::{self, Sweep};
+use crate::simd::level;
 use crate::view::{Geometry, View};
 use crate::workers::Workers;
 use crate::{Aabb, Error, Handle, LinearQuadtree, Pairs, WholeTree};
@@ -25,7 +29,7 @@ const MEETINGS: [[usize; 2]; 5] = [
 /// All of a tree is searched if one proxy in this many has changed.
 const CHANGES_FOR_A_FULL_PASS: usize = 3;
 /// All live pairs are looked over if there are at most this many for each proxy that has changed.
-const PAIRS_FOR_A_FULL_PASS: usize = 16;
+const PAIRS_FOR_A_FULL_PASS: usize = 8;
 const ITEMS_A_TASK: usize = 4096;
 /// How many pairs are tested in one loop without branches.
 const CHUNK: usize = 256;
@@ -174,36 +178,19 @@ impl Findings {
     }
 
     fn find_departures(&mut self, workers: Workers, proxies: &Proxies) -> Result<(), Error> {
-        let Proxies { live, motions, records, changed, .. } = proxies;
-        // The members of a free id have no boxes.
-        let is_over = |[a, b]: [u32; 2]| matches!((motions.get(a as usize), motions.get(b as usize)), (Some(a), Some(b)) if !a.stays_with(b));
+        let Proxies { live, changed, .. } = proxies;
         self.departures.set_limit(usize::MAX);
         if live.members.len() > PAIRS_FOR_A_FULL_PASS * changed.len() {
-            return self.departures.gather(workers, changed.chunks(ITEMS_A_TASK / 8), |changed, _, out| {
-                for &proxy in changed {
-                    // A pair of two changed proxies is left to the lower.
-                    let is_ours = |[a, _]: [u32; 2]| a == proxy || !records[a as usize].changed;
-                    let pairs = live.of(proxy).map(|id| (live.members[id as usize], id));
-                    out.extend(
-                        pairs
-                            .filter(|&(members, _)| is_over(members) && is_ours(members))
-                            .map(|(members, id)| (Key::new(members), id)),
-                    );
-                }
+            self.departures.gather(workers, changed.chunks(ITEMS_A_TASK / 4), |changed, _, out| {
+                dispatch!(level(), simd => depart_from(simd, proxies, changed, out));
                 ControlFlow::Continue(())
-            });
+            })
+        } else {
+            self.departures.gather(workers, live.members.chunks(ITEMS_A_TASK).enumerate(), |(task, members), _, out| {
+                dispatch!(level(), simd => depart_among(simd, &proxies.motions, members, task * ITEMS_A_TASK, out));
+                ControlFlow::Continue(())
+            })
         }
-        self.departures.gather(
-            workers,
-            live.members.chunks(ITEMS_A_TASK).enumerate(),
-            |(task, members), _, out| {
-                for (members, first) in members.chunks(CHUNK).zip((task * ITEMS_A_TASK..).step_by(CHUNK)) {
-                    let over = Picks::of(members.len(), |at| is_over(members[at]));
-                    out.extend(over.iter().map(|at| (Key::new(members[at]), (first + at) as u32)));
-                }
-                ControlFlow::Continue(())
-            },
-        )
     }
 
     pub fn reserved(&self) -> usize {
@@ -212,6 +199,56 @@ impl Findings {
         });
         self.arrivals.bytes() + self.departures.bytes() + reserved(&self.tasks) + changed.sum::<usize>()
     }
+}
+
+/// Adds the departures among the pairs of some changed proxies to `out`.
+#[inline(always)]
+fn depart_from<S: Simd>(simd: S, proxies: &Proxies, changed: &[u32], out: &mut Vec<(Key, u32)>) {
+    let Proxies { live, motions, records, .. } = proxies;
+    for changed in changed.chunks(CHUNK) {
+        live.rounds::<CHUNK>(
+            changed,
+            #[inline(always)]
+            |ids, sides| {
+                let members = |at: usize| live.members[ids[at] as usize];
+                let over = Picks::of(
+                    ids.len(),
+                    #[inline(always)]
+                    |at| is_over(simd, motions, members(at)),
+                );
+                // A pair of two changed proxies is left to the lower.
+                let ours =
+                    over.iter().filter(|&at| sides[at] == 0 || !records[members(at)[0] as usize].changed);
+                out.extend(ours.map(|at| (Key::new(members(at)), ids[at])));
+            },
+        );
+    }
+}
+
+/// Adds the departures among the pairs with the ids from `first` on to `out`.
+#[inline(always)]
+fn depart_among<S: Simd>(
+    simd: S,
+    motions: &[Motion],
+    members: &[[u32; 2]],
+    first: usize,
+    out: &mut Vec<(Key, u32)>,
+) {
+    for (members, first) in members.chunks(CHUNK).zip((first..).step_by(CHUNK)) {
+        let over = Picks::of(
+            members.len(),
+            #[inline(always)]
+            |at| is_over(simd, motions, members[at]),
+        );
+        out.extend(over.iter().map(|at| (Key::new(members[at]), (first + at) as u32)));
+    }
+}
+
+#[inline(always)]
+fn is_over<S: Simd>(simd: S, motions: &[Motion], members: [u32; 2]) -> bool {
+    // A free id reads the last proxy, so that nothing branches on it.
+    let [a, b] = members.map(|index| &motions[(index as usize).min(motions.len() - 1)]);
+    !a.stays_with(simd, b) & (members != FREE)
 }
 
 /// Adds the arrivals of one task to `out`.
@@ -233,9 +270,9 @@ fn meet(
             |(first_slots, second_slots)| {
                 meeting.0.indices(first_slots, &mut firsts);
                 meeting.1.unwrap_or(meeting.0).indices(second_slots, &mut seconds);
-                let before = |index: u32| &motions[index as usize].before;
-                let new =
-                    Picks::of(first_slots.len(), |at| !before(firsts[at]).overlaps(before(seconds[at])));
+                let new = dispatch!(level(), simd => Picks::of(first_slots.len(), #[inline(always)] |at| {
+                    !motions[firsts[at] as usize].has_met(simd, &motions[seconds[at] as usize])
+                }));
                 let allowed = Picks::of(new.len, |at| {
                     let [a, b] = [firsts[new.get(at)], seconds[new.get(at)]];
                     let (first, second) = (&records[a as usize], &records[b as usize]);
@@ -258,10 +295,15 @@ struct Picks {
 impl Picks {
     #[inline(always)]
     fn of(count: usize, test: impl Fn(usize) -> bool) -> Self {
+        // In two loops: a store whose address waits for a miss would hold up the loads after it.
         let (mut positions, mut len) = ([0; CHUNK], 0);
-        for at in 0..count.min(CHUNK) {
+        for (at, passed) in positions[..count].iter_mut().enumerate() {
+            *passed = test(at).into();
+        }
+        let passes = positions;
+        for (at, &passed) in passes[..count].iter().enumerate() {
             positions[len % CHUNK] = at as u8;
-            len += usize::from(test(at));
+            len += usize::from(passed);
         }
         Self { positions, len }
     }

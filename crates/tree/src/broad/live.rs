@@ -51,6 +51,32 @@ impl LivePairs {
         edges.map(|edge| (edge - 1) / 2)
     }
 
+    /// Gives the pairs of up to `N` proxies to `visit`, as each one's id and the proxy's side in it.
+    ///
+    /// All the lists are followed together, a step a round, so that their cache misses overlap.
+    #[inline(always)]
+    pub fn rounds<const N: usize>(&self, proxies: &[u32], mut visit: impl FnMut(&[u32], &[u8])) {
+        let (mut edges, mut ids, mut sides, mut len) = ([0; N], [0; N], [0; N], 0);
+        for &proxy in proxies {
+            edges[len] = self.heads[proxy as usize];
+            len += usize::from(edges[len] != 0);
+        }
+        while len > 0 {
+            let count = core::mem::take(&mut len);
+            for at in 0..count {
+                let edge = edges[at];
+                (ids[at], sides[at]) = ((edge - 1) / 2, (edge - 1) as u8 % 2);
+                prefetch(&self.members, ids[at] as usize);
+                edges[at] = self.chain[edge as usize][1];
+            }
+            for at in 0..count {
+                edges[len] = edges[at];
+                len += usize::from(edges[at] != 0);
+            }
+            visit(&ids[..count], &sides[..count]);
+        }
+    }
+
     /// Starts to fetch what a removal needs.
     #[inline]
     pub fn prefetch(&self, id: u32) {

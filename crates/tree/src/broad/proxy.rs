@@ -1,5 +1,7 @@
 //! What the broad phase knows of one object, and the rules by which two of them pair.
 
+use fearless_simd::{f32x4, mask32x4, prelude::*};
+
 use crate::{Aabb, Handle};
 
 /// Which proxies may pair. Two do if each one's mask has a bit of the other's category, unless they share a group.
@@ -130,7 +132,24 @@ impl Motion {
 
     /// Whether a live pair of the two goes on without being asked about.
     #[inline(always)]
-    pub fn stays_with(&self, other: &Self) -> bool {
-        self.now.overlaps(&other.now) & self.before.overlaps(&other.before)
+    pub fn stays_with<S: Simd>(&self, simd: S, other: &Self) -> bool {
+        (overlap(simd, &self.now, &other.now) & overlap(simd, &self.before, &other.before)).all_true()
     }
+
+    /// Whether the pair of the two was decided at an earlier step.
+    #[inline(always)]
+    pub fn has_met<S: Simd>(&self, simd: S, other: &Self) -> bool {
+        overlap(simd, &self.before, &other.before).all_true()
+    }
+}
+
+/// The four tests of an overlap, in few enough instructions that many cache misses are in flight.
+#[inline(always)]
+fn overlap<S: Simd>(simd: S, a: &Aabb, b: &Aabb) -> mask32x4<S> {
+    let (a, b) = (
+        f32x4::load_array_ref(simd, bytemuck::cast_ref(a)),
+        f32x4::load_array_ref(simd, bytemuck::cast_ref(b)),
+    );
+    let flip = f32x4::load_array(simd, [1.0, 1.0, -1.0, -1.0]);
+    (a * flip).simd_le(b.slide::<2>(b) * flip)
 }

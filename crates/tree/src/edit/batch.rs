@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x16};
 
-use super::storage::{Rows, write_lane};
-use super::{Editor, LeafInfo};
+use super::storage::Rows;
+use super::{Editor, Home, LeafInfo};
 use crate::buffer::{first_parts, refill, reserved, resize_with_room};
 use crate::build::{Builder, Plan};
 use crate::layout::{Branch, LEAF_CAPACITY};
@@ -113,33 +113,51 @@ impl Editor {
         let tasks = tasks.zip(bounds.chunks_mut(LEAVES_A_TASK)).zip(leavers).enumerate();
         workers.run(tasks, |(task, (((rows, moves), bounds), leavers))| {
             refill(leavers, |leavers| dispatch!(level(), simd => {
-                let mut fetched = [Aabb::default(); LEAF_CAPACITY];
-                for (leaf, ((rows, moves), bounds)) in (task * LEAVES_A_TASK..).zip(rows.iter_mut().zip(moves).zip(bounds)) {
-                    let (info, len) = (&infos[leaf], len_of(branches, leaf, &infos[leaf]));
-                    let moving = moving_lanes(simd, moves);
-                    for lane in moving {
-                        fetched[lane] = batch[moves[lane] as usize].1;
+                for (at, (rows, bounds)) in rows.iter_mut().zip(bounds).enumerate() {
+                    if let Some(later) = moves.get(at + 2) {
+                        later.iter().for_each(|&position| prefetch(batch, (position as usize).min(batch.len())));
                     }
-                    for lane in moving {
-                        if info.home.holds(&fetched[lane]) {
-                            write_lane(rows, lane, fetched[lane]);
-                        } else {
-                            leavers.push(moves[lane]);
-                        }
-                    }
-                    *moves = [STILL; LEAF_CAPACITY];
-                    let halves = [Boxes::load(simd, rows.each_ref(), 0), Boxes::load(simd, rows.each_ref(), WIDE)];
-                    *bounds = around(simd, halves, LaneMask::below(len));
+                    let (leaf, moves) = (task * LEAVES_A_TASK + at, core::mem::replace(&mut moves[at], [STILL; LEAF_CAPACITY]));
+                    let (low, leaving_low) = move_half(simd, &infos[leaf].home, rows, &moves, 0, batch);
+                    let (high, leaving_high) = move_half(simd, &infos[leaf].home, rows, &moves, WIDE, batch);
+                    leavers.extend(LaneMask::of_halves(leaving_low, leaving_high).map(|lane| moves[lane]));
+                    *bounds = around(simd, [low, high], LaneMask::below(len_of(branches, leaf, &infos[leaf])));
                 }
             }));
         });
     }
 }
 
+/// Makes the moves of half a leaf that stay in it. Gives its boxes then, and the lanes whose moves do not stay.
 #[inline(always)]
-fn moving_lanes<S: Simd>(simd: S, moves: &[u32; LEAF_CAPACITY]) -> LaneMask {
-    let (low, high) = moves.split_at(WIDE);
-    let (low, high) =
-        (fearless_simd::u32x16::from_slice(simd, low), fearless_simd::u32x16::from_slice(simd, high));
-    LaneMask::of_halves(low.simd_ne(STILL), high.simd_ne(STILL))
+fn move_half<S: Simd>(
+    simd: S,
+    home: &Home,
+    rows: &mut Rows,
+    moves: &[u32; LEAF_CAPACITY],
+    at: usize,
+    batch: &[(Handle, Aabb)],
+) -> (Boxes<f32x16<S>>, mask32x16<S>) {
+    let mut fetched = [Aabb::default(); WIDE];
+    for (aabb, &position) in fetched.iter_mut().zip(&moves[at..]) {
+        *aabb = batch[(position as usize).min(batch.len() - 1)].1;
+    }
+    let new = Boxes::transpose(simd, &fetched);
+    let (moving, at_home) =
+        (u32x16::from_slice(simd, &moves[at..][..WIDE]).simd_ne(STILL), home.holds_each(simd, new));
+    let ([min_x, min_y, max_x, max_y], stay) = (rows, moving & at_home);
+    let boxes = Boxes {
+        min_x: overwrite(&mut min_x[at..][..WIDE], new.min_x, stay),
+        min_y: overwrite(&mut min_y[at..][..WIDE], new.min_y, stay),
+        max_x: overwrite(&mut max_x[at..][..WIDE], new.max_x, stay),
+        max_y: overwrite(&mut max_y[at..][..WIDE], new.max_y, stay),
+    };
+    (boxes, moving & !at_home)
+}
+
+#[inline(always)]
+fn overwrite<S: Simd>(row: &mut [f32], new: f32x16<S>, lanes: mask32x16<S>) -> f32x16<S> {
+    let merged = lanes.select(new, f32x16::from_slice(new.simd, row));
+    merged.store_slice(row);
+    merged
 }

@@ -1,9 +1,12 @@
 //! What a place in the tree is for, and so how far a box can move without leaving its leaf.
 
+use fearless_simd::{f32x16, mask32x16, prelude::*, u32x16};
+
 use super::Editor;
 use crate::aabb::{greater, lesser};
 use crate::cell::{self, Exponent, Kind, PLANE};
 use crate::layout::{Branch, Link, Place, Split};
+use crate::simd::{Boxes, WIDE};
 use crate::{Aabb, WholeTree};
 
 /// The floats whose bits run from `start` to `start + more`.
@@ -57,7 +60,19 @@ impl Home {
         self.center[0].holds(x)
             & self.center[1].holds(y)
             & self.radius.holds(cell::radius(aabb))
-            & (self.kind == Kind::Any || self.kind == Kind::of_large(aabb))
+            & ((self.kind == Kind::Any) | (self.kind == Kind::of_large(aabb)))
+    }
+
+    /// [`Self::holds`] for each lane, in a loop that compiles to vectors.
+    #[inline(always)]
+    pub fn holds_each<S: Simd>(&self, simd: S, boxes: Boxes<f32x16<S>>) -> mask32x16<S> {
+        let mut held = [0; WIDE];
+        for (lane, held) in held.iter_mut().enumerate() {
+            let aabb =
+                Aabb::new([boxes.min_x[lane], boxes.min_y[lane]], [boxes.max_x[lane], boxes.max_y[lane]]);
+            *held = u32::from(self.holds(&aabb));
+        }
+        u32x16::load_array(simd, held).simd_ne(0)
     }
 }
 

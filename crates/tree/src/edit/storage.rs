@@ -20,13 +20,6 @@ pub(super) fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
     vec.resize(len, filler);
 }
 
-#[inline(always)]
-pub(super) fn write_lane(rows: &mut Rows, lane: usize, aabb: Aabb) {
-    for (row, value) in rows.iter_mut().zip(<[f32; 4]>::from(aabb)) {
-        row[lane % LEAF_CAPACITY] = value;
-    }
-}
-
 impl Editor {
     #[inline(always)]
     pub(super) fn link(&self, place: Place) -> Link {
@@ -92,7 +85,10 @@ impl Editor {
 
     #[inline(always)]
     pub(super) fn write(&mut self, slot: usize, aabb: Aabb) {
-        write_lane(&mut bytemuck::cast_slice_mut(&mut self.arena.lines)[slot / LEAF_CAPACITY], slot, aabb);
+        let rows = &mut bytemuck::cast_slice_mut::<Line, Rows>(&mut self.arena.lines)[slot / LEAF_CAPACITY];
+        rows.iter_mut()
+            .zip(<[f32; 4]>::from(aabb))
+            .for_each(|(row, value)| row[slot % LEAF_CAPACITY] = value);
     }
 
     /// Starts to fetch what a move or a removal first needs.

@@ -22,6 +22,9 @@ const TWIG: usize = 400;
 /// than its neighbours, and its boxes search one by one.
 const LISTED: usize = 64;
 
+/// A tree of up to this many boxes is likely to be in the cache, so fetching ahead would only cost.
+const IN_CACHE: usize = 30_000;
+
 /// Some lanes of one node: its index above four bits of mask.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
@@ -145,6 +148,11 @@ impl<'a> Sweep<'a> {
                 let own = twig.leaves.len;
                 let listed = fits && twig.list_around(simd, others, tops, &reach);
                 if listed || link.is_leaf() {
+                    if listed && others.len() > IN_CACHE {
+                        let (own, around) = twig.leaves.tags[..twig.leaves.len].split_at(own);
+                        own.iter().for_each(|&leaf| tree.prefetch_boxes(Link(leaf)));
+                        around.iter().for_each(|&leaf| others.prefetch_boxes(Link(leaf)));
+                    }
                     for at in 0..own {
                         let reach = self.reach(twig.leaves.get(at));
                         // Large leaves hang higher and so come earlier. Few of their boxes reach a small one.
