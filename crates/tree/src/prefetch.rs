@@ -1,6 +1,9 @@
 //! Hints that memory is about to be read, so that cache misses overlap. Where stable Rust has no such
 //! instruction, they do nothing.
 
+/// Up to this many boxes are likely to be in the cache, so that fetching ahead would only cost.
+pub(crate) const IN_CACHE: usize = 30_000;
+
 /// Starts to fetch the cache line at an address, which need not be valid.
 #[inline(always)]
 pub(crate) fn prefetch_address(address: usize) {

@@ -40,19 +40,20 @@ impl<'a, I: Id> View<'a, I> {
 }
 
 impl<'a> Geometry<'a> {
-    /// Starts to fetch the boxes of a leaf.
+    /// Starts to fetch the boxes and ids of a leaf.
     #[inline(always)]
-    pub fn prefetch_boxes(&self, leaf: Link) {
+    pub fn prefetch_leaf(&self, leaf: Link) {
         let first = 4 * self.spacing.first_slot(leaf);
         (0..4 * LEAF_CAPACITY / WIDE).for_each(|line| prefetch(self.coords, first + line * WIDE));
+        self.prefetch_ids(leaf);
     }
 
     /// Starts to fetch the ids of a leaf, so that they arrive with its boxes.
     #[inline(always)]
-    pub fn prefetch_ids(&self, leaf: &Leaf<'_>) {
+    pub fn prefetch_ids(&self, leaf: Link) {
         let [address, size] = self.ids;
-        for lane in [0, leaf.len / 2, leaf.len - 1] {
-            prefetch_address(address + (leaf.first + lane) * size);
+        for lane in [0, leaf.len() / 2, leaf.len() - 1] {
+            prefetch_address(address + (self.spacing.first_slot(leaf) + lane) * size);
         }
     }
 

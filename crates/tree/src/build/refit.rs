@@ -7,6 +7,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 use super::LeafPlan;
 use crate::buffer::{resize_with_room, take_front};
 use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
+use crate::prefetch::{IN_CACHE, prefetch};
 use crate::simd::{Boxes, LaneMask, WIDE, around, level};
 use crate::workers::Workers;
 use crate::{Aabb, Id};
@@ -73,12 +74,16 @@ fn fill<S: Simd>(
 ) {
     let mut rows = [Aabb::default(); LEAVES_A_FETCH * LEAF_CAPACITY];
     for (leaves, bounds) in leaves.chunks(LEAVES_A_FETCH).zip(bounds.chunks_mut(LEAVES_A_FETCH)) {
-        for (row, &id) in rows.iter_mut().zip(&ids[slots(leaves)]) {
+        let own = slots(leaves);
+        let mut later = if boxes.len() > 4 * IN_CACHE { &ids[own.end..] } else { &[] };
+        for (row, &id) in rows.iter_mut().zip(&ids[own]) {
             *row = boxes[id as usize];
         }
         let mut rows = &rows[..];
         for (leaf, bounds) in leaves.iter().zip(bounds) {
             let (len, slots) = (leaf.link.len(), spacing.slots(leaf.link));
+            // The next group's boxes are on their way while this one is laid out.
+            later.split_off(..len).into_iter().flatten().for_each(|&id| prefetch(boxes, id as usize));
             let halves = rows.as_chunks().0;
             let halves = [Boxes::transpose(simd, &halves[0]), Boxes::transpose(simd, &halves[1])];
             *bounds = around(simd, halves, LaneMask::below(len));

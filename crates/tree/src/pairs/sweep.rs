@@ -12,6 +12,7 @@ use super::shortlist::Shortlist;
 use crate::Aabb;
 use crate::buffer::Stack;
 use crate::layout::{LEAF_CAPACITY, Link, Place};
+use crate::prefetch::IN_CACHE;
 use crate::query::{Found, Frontier};
 use crate::simd::{LaneMask, WIDE, append};
 use crate::view::{Geometry, Leaf};
@@ -21,9 +22,6 @@ const TWIG: usize = 400;
 /// The most leaves in and around a twig. One with more is taken apart; a single leaf with more is far larger
 /// than its neighbours, and its boxes search one by one.
 const LISTED: usize = 64;
-
-/// A tree of up to this many boxes is likely to be in the cache, so fetching ahead would only cost.
-const IN_CACHE: usize = 30_000;
 
 /// Some lanes of one node: its index above four bits of mask.
 #[derive(Clone, Copy, Pod, Zeroable)]
@@ -150,8 +148,8 @@ impl<'a> Sweep<'a> {
                 if listed || link.is_leaf() {
                     if listed && others.len() > IN_CACHE {
                         let (own, around) = twig.leaves.tags[..twig.leaves.len].split_at(own);
-                        own.iter().for_each(|&leaf| tree.prefetch_boxes(Link(leaf)));
-                        around.iter().for_each(|&leaf| others.prefetch_boxes(Link(leaf)));
+                        own.iter().for_each(|&leaf| tree.prefetch_leaf(Link(leaf)));
+                        around.iter().for_each(|&leaf| others.prefetch_leaf(Link(leaf)));
                     }
                     for at in 0..own {
                         let reach = self.reach(twig.leaves.get(at));

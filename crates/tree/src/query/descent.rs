@@ -101,7 +101,7 @@ fn open_leaf<S: Simd, R: Ruler>(
     offer: &mut Offer<'_>,
 ) -> Option<u32> {
     let leaf = tree.leaf(link);
-    tree.prefetch_ids(&leaf);
+    tree.prefetch_ids(link);
     let [low, high]: [[u32; WIDE]; 2] = bytemuck::cast(estimates(ruler, leaf.rows));
     let (mut low, mut high) = (leaf_keys(simd, low, 0, leaf.len), leaf_keys(simd, high, WIDE, leaf.len));
     loop {

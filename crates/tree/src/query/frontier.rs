@@ -126,6 +126,7 @@ impl Frontier {
                     (tail + to_enter.len(), leaves + to_open.len(), wholes + whole.len());
             }
             for &link in &self.leaves[..leaves] {
+                tree.prefetch_ids(Link(link));
                 let leaf = tree.leaf(Link(link));
                 report(Found::Leaf(leaf, sieve.leaf(Link(link), &leaf, leaf.overlapping(simd, window))))?;
             }

@@ -113,10 +113,7 @@ fn list_slots<S: Simd>(
         #[inline(always)]
         |found| {
             let (first, lanes) = match found {
-                Found::Leaf(leaf, lanes) => {
-                    tree.prefetch_ids(&leaf);
-                    (leaf.first, lanes)
-                }
+                Found::Leaf(leaf, lanes) => (leaf.first, lanes),
                 Found::Whole(leaf) if leaf.is_leaf() => {
                     (tree.spacing.first_slot(leaf), LaneMask::below(leaf.len()))
                 }
