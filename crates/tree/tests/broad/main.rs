@@ -1,0 +1,12 @@
+//! The broad phase as an engine sees it.
+
+#[allow(dead_code, reason = "the tests of the trees use the rest")]
+#[path = "../main/common.rs"]
+mod common;
+mod world;
+
+mod cases;
+mod model;
+mod panics;
+#[cfg(feature = "parallel")]
+mod parallel;
