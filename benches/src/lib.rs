@@ -6,7 +6,9 @@
 // Only the calls into Box2D and the counting allocator need it.
 #![deny(unsafe_code)]
 
+mod crowd;
 pub mod digest;
+mod engine;
 mod entrants;
 pub mod grid;
 mod heap;

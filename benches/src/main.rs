@@ -45,6 +45,9 @@ fn main() -> Result<()> {
     if cfg!(debug_assertions) {
         eprintln!("warning: these times mean nothing without --release");
     }
+    if !option_env!("HOST_CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG")) {
+        eprintln!("warning: Box2D is slowed by its asserts; run cargo in benches/ to build it without them");
+    }
 
     let mut out = std::io::stdout();
     writeln!(out, "SIMD level: {}. A ratio above 1 favours Quadrille.\n", quadrille::simd_level())?;

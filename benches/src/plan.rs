@@ -57,8 +57,13 @@ impl Plan {
 
     /// For slow work: the ordinary cases at 10k, then two scenes at 100k unless a quick run's filter omits `100k`.
     pub fn small(&self) -> impl Iterator<Item = Case> {
-        let counts: &[usize] = if !self.quick || self.filter.contains("100k") { &[100_000] } else { &[] };
+        let counts: &[usize] = if self.has_time_for_100k() { &[100_000] } else { &[] };
         self.ordinary(&[10_000]).chain(self.scenes(&[Scene::Balls, Scene::Clusters], counts))
+    }
+
+    /// Whether slow work is also done on 100k boxes.
+    pub fn has_time_for_100k(&self) -> bool {
+        !self.quick || self.filter.contains("100k")
     }
 
     /// `count` boxes or questions, or fewer if the plan shrinks its scenes.

@@ -42,17 +42,8 @@ impl Drop for Box2d {
 impl Index for Box2d {
     const NAME: &str = "Box2D";
 
-    /// Inserts in Morton order, so that neighbours lie together in memory, then rebuilds from scratch.
     fn build(boxes: &[Rect]) -> Self {
-        let mut tree = Self::default();
-        for id in
-            LinearQuadtree::build(boxes).answer(&Rect::from(quadrille::Aabb::EVERYWHERE), &mut Vec::new())
-        {
-            tree.add(id, &boxes[id as usize]);
-        }
-        // SAFETY: the tree is live.
-        unsafe { ffi::b2DynamicTree_Rebuild(&mut tree.0, true) };
-        tree
+        Self::with_proxies(boxes).0
     }
 }
 
@@ -92,6 +83,24 @@ impl Answers<Cast> for Box2d {
 }
 
 impl Box2d {
+    /// Inserts in Morton order, so that neighbours lie together in memory, then rebuilds from scratch.
+    pub fn with_proxies(boxes: &[Rect]) -> (Self, Vec<c_int>) {
+        let (mut tree, mut proxies) = (Self::default(), vec![0; boxes.len()]);
+        for id in
+            LinearQuadtree::build(boxes).answer(&Rect::from(quadrille::Aabb::EVERYWHERE), &mut Vec::new())
+        {
+            proxies[id as usize] = tree.add(id, &boxes[id as usize]);
+        }
+        tree.rebuild(true);
+        (tree, proxies)
+    }
+
+    /// Rebuilds the `whole` tree, or only the nodes above the proxies that were nudged.
+    pub fn rebuild(&mut self, whole: bool) {
+        // SAFETY: the tree is live.
+        unsafe { ffi::b2DynamicTree_Rebuild(&mut self.0, whole) };
+    }
+
     /// `visit` gets a proxy, its id and the ray's length so far, and may return a shorter length.
     fn cast<F: FnMut(c_int, u32, f32) -> f32>(&self, cast: &Cast, mut visit: F) {
         unsafe extern "C" fn call<F: FnMut(c_int, u32, f32) -> f32>(

@@ -1,10 +1,12 @@
 //! The other libraries, one a file, each driven the fastest way that we found.
 
 pub mod box2d;
+pub mod box2d_steps;
 pub mod broccoli;
 pub mod kiddo;
 pub mod packed;
 pub mod parry;
+pub mod rapier;
 pub mod rstar;
 pub mod scan;
 pub mod static_aabb;

@@ -9,6 +9,8 @@ mod pairs;
 mod pool;
 mod probes;
 mod sprites;
+mod step_costs;
+mod steps;
 mod windows;
 
 use std::io::Write;
@@ -51,6 +53,12 @@ pub const ALL: &[Suite] = &[
     sprites::SUITE,
     edits::MEMORY,
     pool::SUITE,
+    steps::RAPIER,
+    steps::PARALLEL_RAPIER,
+    steps::BOX2D,
+    step_costs::SCALING,
+    step_costs::WORST,
+    step_costs::ROLLBACK,
 ];
 
 impl Suite {

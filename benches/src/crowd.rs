@@ -1,0 +1,123 @@
+//! The bodies of an engine, and what happens to them in each step.
+
+use quadrille::Aabb;
+use quadrille_scenes::{Motion, Scene};
+
+use crate::Rect;
+use crate::digest::Digest;
+
+/// With churn, one body in this many is away in each step. It is prime, so they are movers in due proportion.
+const TURNS: usize = 101;
+
+/// Bodies in numbered slots, with the edits of the current step. In the first step they are all spawned.
+pub struct Crowd {
+    /// The centre and half size of each.
+    pub bodies: Vec<([f32; 2], [f32; 2])>,
+    /// The bodies that have moved, without those in the next two lists.
+    pub moved: Vec<u32>,
+    pub spawned: Vec<u32>,
+    pub removed: Vec<u32>,
+    /// Whether about 1% of the bodies are removed in each step, to be spawned again in the next.
+    pub churn: bool,
+    /// Whether the bodies that never move are static. Otherwise they only rest.
+    pub fixed: bool,
+    stride: usize,
+    movers: Vec<Rect>,
+    motion: Motion,
+    steps: usize,
+}
+
+impl Crowd {
+    /// One in every `stride` of the boxes moves as in `scene`.
+    pub fn new(scene: Scene, boxes: &[Rect], stride: usize) -> Self {
+        let movers: Vec<Rect> = boxes.iter().step_by(stride).copied().collect();
+        Self {
+            bodies: boxes.iter().map(|&rect| Aabb::from(rect)).map(|b| (b.center(), b.half_size())).collect(),
+            moved: Vec::new(),
+            spawned: Vec::new(),
+            removed: Vec::new(),
+            churn: false,
+            fixed: false,
+            stride,
+            motion: scene.motion(&movers, 1),
+            movers,
+            steps: 0,
+        }
+    }
+
+    pub fn mover_count(&self) -> usize {
+        self.movers.len()
+    }
+
+    pub fn is_first_step(&self) -> bool {
+        self.steps == 1
+    }
+
+    pub fn is_fixed(&self, slot: u32) -> bool {
+        self.fixed && !(slot as usize).is_multiple_of(self.stride)
+    }
+
+    #[inline]
+    pub fn aabb(&self, slot: u32) -> Aabb {
+        let (center, half_size) = self.bodies[slot as usize];
+        Aabb::from_center_half_size(center, half_size)
+    }
+
+    /// Goes on to the next step.
+    pub fn advance(&mut self) {
+        let slots = 0..self.bodies.len() as u32;
+        self.steps += 1;
+        if self.is_first_step() {
+            return self.spawned.extend(slots);
+        }
+        self.spawned = std::mem::take(&mut self.removed);
+        if self.churn {
+            self.removed.extend(slots.clone().skip(self.steps % TURNS).step_by(TURNS));
+        }
+        let away = [&self.spawned, &self.removed].map(|list| list.first().map(|&slot| slot as usize));
+        self.motion.advance(&mut self.movers);
+        self.moved.clear();
+        for (slot, &rect) in slots.step_by(self.stride).zip(&self.movers) {
+            self.bodies[slot as usize].0 = Aabb::from(rect).center();
+            if !away.contains(&Some(slot as usize % TURNS)) {
+                self.moved.push(slot);
+            }
+        }
+    }
+}
+
+/// The pairs of slots that began and ended in a step.
+#[derive(Default)]
+pub struct Events {
+    pub began: Vec<[u32; 2]>,
+    pub ended: Vec<[u32; 2]>,
+}
+
+impl Events {
+    pub fn clear(&mut self) {
+        self.began.clear();
+        self.ended.clear();
+    }
+
+    pub fn digest(&self) -> Digest {
+        Digest::of([[&self.began, &self.ended].map(|pairs| Digest::of_pairs(pairs))])
+    }
+}
+
+#[test]
+fn churn_takes_away_a_hundredth_and_brings_it_back() {
+    let mut crowd = Crowd::new(Scene::Balls, &Scene::Balls.boxes(1010, 1), 10);
+    crowd.churn = true;
+    crowd.advance();
+    assert_eq!((crowd.spawned.len(), crowd.moved.len()), (1010, 0));
+    crowd.advance();
+    for _ in 0..2 * TURNS {
+        let (away, before) = (crowd.removed.clone(), crowd.bodies.clone());
+        crowd.advance();
+        assert_eq!((&crowd.spawned, crowd.removed.len(), crowd.moved.len()), (&away, 10, 99));
+        for slot in &crowd.moved {
+            assert!(!away.contains(slot) && !crowd.removed.contains(slot));
+            assert_ne!(crowd.bodies[*slot as usize], before[*slot as usize]);
+        }
+    }
+}
