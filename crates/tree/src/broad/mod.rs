@@ -120,12 +120,12 @@ impl<T> BroadPhase<T> {
         Ok(has_left)
     }
 
-    /// [`update`](Self::update) for many proxies, which is faster.
+    /// [`update`](Self::update) for many proxies, which is faster. A move is a tuple, or converts to one.
     ///
     /// # Errors
     ///
     /// As for `update`. Then no proxy has moved.
-    pub fn update_many(&mut self, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
+    pub fn update_many(&mut self, moves: &[impl Copy + Into<(Handle, Aabb)>]) -> Result<(), Error> {
         self.move_all(Workers::Serial, moves)
     }
 
@@ -134,35 +134,51 @@ impl<T> BroadPhase<T> {
     /// # Errors
     ///
     /// As for `update_fat`. Then no proxy has moved.
-    pub fn update_many_fat(&mut self, moves: &[(Handle, Aabb, Aabb)]) -> Result<(), Error> {
+    pub fn update_many_fat(&mut self, moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>]) -> Result<(), Error> {
         self.move_all_fat(Workers::Serial, moves)
     }
 
     /// [`update_many`](Self::update_many), in parallel.
     #[cfg(feature = "parallel")]
-    pub fn par_update_many(&mut self, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
+    pub fn par_update_many(&mut self, moves: &[impl Copy + Into<(Handle, Aabb)>]) -> Result<(), Error> {
         self.move_all(Workers::Parallel, moves)
     }
 
     /// [`update_many_fat`](Self::update_many_fat), in parallel.
     #[cfg(feature = "parallel")]
-    pub fn par_update_many_fat(&mut self, moves: &[(Handle, Aabb, Aabb)]) -> Result<(), Error> {
+    pub fn par_update_many_fat(
+        &mut self,
+        moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>],
+    ) -> Result<(), Error> {
         self.move_all_fat(Workers::Parallel, moves)
     }
 
-    fn move_all(&mut self, workers: Workers, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
-        check_moves(moves.iter().map(|&(handle, aabb)| (handle, [aabb])), |handle| self.contains(handle))?;
-        self.proxies.0.update_many(workers, moves, |&target, _| target);
+    fn move_all(
+        &mut self,
+        workers: Workers,
+        moves: &[impl Copy + Into<(Handle, Aabb)>],
+    ) -> Result<(), Error> {
+        check_moves(
+            moves.iter().map(|&item| item.into()).map(|(handle, aabb)| (handle, [aabb])),
+            |handle| self.contains(handle),
+        )?;
+        self.proxies.0.update_many(workers, moves, |&item, _| item.into());
         Ok(())
     }
 
-    fn move_all_fat(&mut self, workers: Workers, moves: &[(Handle, Aabb, Aabb)]) -> Result<(), Error> {
-        check_moves(moves.iter().map(|&(handle, tight, fat)| (handle, [tight, fat])), |handle| {
-            self.contains(handle)
-        })?;
-        self.proxies.0.update_many(workers, moves, |(handle, tight, fat), motions| {
+    fn move_all_fat(
+        &mut self,
+        workers: Workers,
+        moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>],
+    ) -> Result<(), Error> {
+        check_moves(
+            moves.iter().map(|&item| item.into()).map(|(handle, tight, fat)| (handle, [tight, fat])),
+            |handle| self.contains(handle),
+        )?;
+        self.proxies.0.update_many(workers, moves, |&item, motions| {
+            let (handle, tight, fat) = item.into();
             let stored = motions[handle.index() as usize].now;
-            (*handle, if stored.contains(tight) { stored } else { fat.union(tight) })
+            (handle, if stored.contains(&tight) { stored } else { fat.union(&tight) })
         });
         Ok(())
     }
