@@ -67,6 +67,22 @@ impl<T> BroadPhase<T> {
         self.advance_asking(Workers::Parallel, changes, allow)
     }
 
+    /// [`step_with`](Self::step_with) or its parallel twin, whose predicate can query the broad phase. C
+    /// needs this, where any callback may.
+    #[doc(hidden)]
+    #[cfg(feature = "parallel")]
+    pub fn step_lending(
+        &mut self,
+        is_parallel: bool,
+        changes: &mut Changes,
+        mut allow: impl FnMut(&Self, [Handle; 2]) -> bool,
+    ) -> Result<(), Error> {
+        let workers = if is_parallel { Workers::Parallel } else { Workers::Serial };
+        self.advance(workers, changes, |broad, a, b| {
+            allow(broad, [a, b].map(|index| broad.0.records[index as usize].handle))
+        })
+    }
+
     fn advance_asking(
         &mut self,
         workers: Workers,
