@@ -21,6 +21,8 @@ pub struct Line {
     pub(crate) direction: [f64; 2],
     /// The distance at which it stops.
     pub(crate) end: f64,
+    /// It hits a box that it enters by this many times the distance at which it leaves: 1, or a hair more.
+    pub(crate) leeway: f64,
 }
 
 impl Line {
@@ -106,8 +108,8 @@ impl Ruler for Spot {
     }
 }
 
-/// A line, one axis at a time, and its end.
-pub(crate) struct Slabs([Slab; 2], f64);
+/// A line, one axis at a time, its end and its leeway.
+pub(crate) struct Slabs([Slab; 2], f64, f64);
 
 struct Slab {
     low: f64,
@@ -119,7 +121,7 @@ struct Slab {
 impl Slabs {
     #[inline(always)]
     pub fn new(line: &Line) -> Self {
-        Self([Slab::new(line, 0), Slab::new(line, 1)], line.end)
+        Self([Slab::new(line, 0), Slab::new(line, 1)], line.end, line.leeway)
     }
 
     /// When the line enters and leaves the box, given how to turn a gap into a time.
@@ -161,6 +163,6 @@ impl Ruler for Slabs {
     fn distance<S: Simd>(&self, _: S, aabb: Aabb) -> f32 {
         // Dividing gives equal times for equal fractions, so a line through a corner hits it.
         let (enter, leave) = self.span(aabb, |gap, slab| gap / slab.speed);
-        if enter <= lesser(leave, self.1) { enter as f32 } else { f32::NAN }
+        if enter <= lesser(leave, self.1) * self.2 { enter as f32 } else { f32::NAN }
     }
 }

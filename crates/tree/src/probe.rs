@@ -72,13 +72,27 @@ impl Ray {
     pub fn segment(from: impl Into<[f32; 2]>, to: impl Into<[f32; 2]>) -> Self {
         let (from, to) = (from.into(), to.into());
         let direction = [0, 1].map(|axis| f64::from(to[axis]) - f64::from(from[axis]));
-        Self::unbounded(Line { start: Aabb::from_point(from), direction, end: 1.0 }).within(1.0)
+        Self::unbounded(Line { start: Aabb::from_point(from), direction, end: 1.0, leeway: 1.0 }).within(1.0)
     }
 
     /// A box that moves by `distance * direction`, without end.
     #[inline]
     pub fn sweep(start: Aabb, direction: impl Into<[f32; 2]>) -> Self {
-        Self::unbounded(Line { start, direction: direction.into().map(f64::from), end: Line::NEVER })
+        Self::unbounded(Line {
+            start,
+            direction: direction.into().map(f64::from),
+            end: Line::NEVER,
+            leeway: 1.0,
+        })
+    }
+
+    /// [`sweep`](Self::sweep) in a direction given in `f64`, of a length within the range of `f32`. Rounding
+    /// loses no true hit if `start` comes from [`Aabb::from_f64`], but may add one that is missed by a hair.
+    #[inline]
+    pub fn sweep_f64(start: Aabb, direction: [f64; 2]) -> Self {
+        // Anything slower has no inverse, and is covered by what a line that stands still is widened by.
+        let direction = direction.map(|speed| if speed.abs() < 1e-200 { 0.0 } else { speed });
+        Self::unbounded(Line { start, direction, end: Line::NEVER, leeway: 1.0 + 1e-14 })
     }
 }
 
