@@ -136,7 +136,7 @@ impl<T> Quadtree<T> {
         Some(value)
     }
 
-    /// Takes out every object that a query of `region` finds, and gives each to `take`.
+    /// Takes out every object that a query of `region` finds, and gives each to `take`, in index order.
     ///
     /// ```
     /// use quadrille::{Aabb, Circle, Quadtree};
@@ -149,6 +149,8 @@ impl<T> Quadtree<T> {
     /// ```
     pub fn remove_in(&mut self, region: impl Region, mut take: impl FnMut(Handle, T)) {
         self.tree.query(region, &mut self.doomed);
+        // The order decides which handles come next, so it must not depend on the tree's shape.
+        self.doomed.sort_unstable_by(|a, b| b.cmp(a));
         while let Some(handle) = self.doomed.pop() {
             self.remove(handle).into_iter().for_each(|value| take(handle, value));
         }
