@@ -5,7 +5,8 @@ use std::cell::Cell;
 use std::ops::ControlFlow;
 
 use quadrille::{
-    Aabb, Batch, Bump, Circle, LinearQuadtree, Nearest, Neighbors, Pairs, Polygon, Quadtree, Ray,
+    Aabb, Batch, BroadPhase, Bump, Changes, Circle, LinearQuadtree, Nearest, Neighbors, Pairs, Polygon,
+    Proxy, Quadtree, Ray,
 };
 use quadrille_scenes::Scene;
 
@@ -129,5 +130,45 @@ fn warm_queries_allocate_nothing() {
         };
         frame();
         assert_eq!(frame(), [0; 4], "{scene}");
+    }
+}
+
+#[test]
+fn warm_steps_and_rollbacks_allocate_nothing() {
+    for scene in Scene::ALL {
+        let mut rows = scene.boxes(3000, 1);
+        let mut motion = scene.motion(&rows, 1);
+        let (mut broad, mut changes, mut moves) = (BroadPhase::new(), Changes::new(), Vec::new());
+        let proxy = |i: usize, aabb| Proxy { fixed: i % 5 == 1, sensor: i % 2 == 1, ..Proxy::moving(aabb) };
+        let first_handles: Vec<_> =
+            rows.iter().enumerate().map(|(i, &row)| broad.insert(proxy(i, row.into()), i).unwrap()).collect();
+        let frames = [1, 100, 7, 1, 2, 100, 1, 7].map(|stride| {
+            motion.advance(&mut rows);
+            (stride, rows.clone())
+        });
+        let (start, mut handles) = (broad.clone(), first_handles.clone());
+        let mut replay = || {
+            broad.clone_from(&start);
+            handles.clone_from(&first_handles);
+            for (number, (stride, rows)) in frames.iter().enumerate() {
+                moves.clear();
+                moves.extend(
+                    handles.iter().zip(rows).step_by(*stride).map(|(&at, &row)| (at, Aabb::from(row))),
+                );
+                broad.update_many(&moves).unwrap();
+                for i in (number..rows.len()).step_by(100) {
+                    broad.remove(handles[i]).unwrap();
+                    handles[i] = broad.insert(proxy(i, rows[i].into()), i).unwrap();
+                }
+                broad.refilter(handles[0]).unwrap();
+                broad.step(&mut changes).unwrap();
+            }
+        };
+        assert!(allocations(&mut replay) > 0);
+        assert_eq!(allocations(replay), 0, "{scene}");
+
+        let mut copy = start.clone();
+        copy.clone_from(&broad);
+        assert_eq!(allocations(|| [&start, &broad].into_iter().for_each(|state| copy.clone_from(state))), 0);
     }
 }
