@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use crate::slot::{END, MAX_SLOTS, RETIRED, Slot};
+use crate::slot::{END, MAX_INHERITED_GENERATION, MAX_SLOTS, Slot};
 use crate::{GenericPool, Storage};
 
 /// A pool that grows like a `Vec`, up to `u32::MAX` slots. Most of its methods are on [`GenericPool`].
@@ -17,10 +17,6 @@ use crate::{GenericPool, Storage};
 /// assert_eq!((lives.get(cat), lives.get(moth)), (Some(&8), None));
 /// ```
 pub type Pool<T> = GenericPool<T, Vec<Slot<T>>>;
-
-/// New slots inherit the generation of those shrunk away, so slots past this one are kept: one worn slot
-/// would otherwise bring every later slot close to retirement.
-const MAX_INHERITED_GENERATION: u32 = RETIRED.get() / 2;
 
 impl<T> Storage<T> for Vec<Slot<T>> {
     fn capacity(&self) -> usize {

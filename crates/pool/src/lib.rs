@@ -27,6 +27,7 @@
 //! | `alloc` | `Pool` and `Spares` |
 //! | `std` (default) | `alloc` |
 //! | `parallel` (default) | `std`, and rayon's `par_iter` and `par_iter_mut` |
+//! | `serde` | saving and loading of pools, handles and spares; needs no heap |
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -51,6 +52,8 @@ mod reserve;
 mod slot;
 #[cfg(all(feature = "alloc", target_has_atomic = "32"))]
 mod spares;
+#[cfg(feature = "serde")]
+mod stored;
 #[cfg(all(test, not(loom), feature = "alloc"))]
 mod tests;
 mod validate;
@@ -63,4 +66,7 @@ pub use iter::{ChunkMut, IntoIter, Iter, IterMut};
 pub use pool::{GenericPool, Storage};
 #[cfg(all(feature = "alloc", target_has_atomic = "32"))]
 pub use spares::Spares;
+#[cfg(feature = "serde")]
+#[doc(hidden)]
+pub use stored::FormatVersion;
 pub use validate::Corruption;

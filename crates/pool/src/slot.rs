@@ -16,6 +16,11 @@ pub(crate) const FIRST: NonZeroU32 = NonZeroU32::MIN;
 /// A vacant slot that reaches this generation is on no list, and is never used again.
 pub(crate) const RETIRED: NonZeroU32 = NonZeroU32::MAX;
 
+/// New slots inherit the generation of those shrunk away, so slots past this one are kept: one worn slot
+/// would otherwise bring every later slot close to retirement.
+#[cfg(any(feature = "alloc", feature = "serde"))]
+pub(crate) const MAX_INHERITED_GENERATION: u32 = RETIRED.get() / 2;
+
 /// There are just two variants so that the compiler needs no tag: it marks a vacant slot by a zero in place
 /// of the occupant's generation, and lays the vacant fields over the value.
 pub enum Slot<T> {

@@ -45,6 +45,10 @@ impl Spares {
         let after = |last: u32| Some(taken(last)).filter(|&next| (next as usize) < self.handles.len());
         self.cursor.claim(after).map(|position| self.handles[position as usize])
     }
+
+    fn left(&self) -> &[Handle] {
+        &self.handles[taken(self.cursor.last()) as usize..]
+    }
 }
 
 /// How many handles are gone once the one at `last` is. `END` wraps to 0.
@@ -60,7 +64,22 @@ impl Default for Spares {
 
 impl core::fmt::Debug for Spares {
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
-        f.debug_list().entries(&self.handles[taken(self.cursor.last()) as usize..]).finish()
+        f.debug_list().entries(self.left()).finish()
+    }
+}
+
+/// It is saved as the handles that are left.
+#[cfg(feature = "serde")]
+impl serde::Serialize for Spares {
+    fn serialize<W: serde::Serializer>(&self, writer: W) -> Result<W::Ok, W::Error> {
+        self.left().serialize(writer)
+    }
+}
+
+#[cfg(feature = "serde")]
+impl<'de> serde::Deserialize<'de> for Spares {
+    fn deserialize<R: serde::Deserializer<'de>>(reader: R) -> Result<Self, R::Error> {
+        Vec::deserialize(reader).map(|handles| Self { handles, ..Self::new() })
     }
 }
 

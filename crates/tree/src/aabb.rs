@@ -14,6 +14,7 @@ use bytemuck::{Pod, Zeroable};
 /// assert!(tile.overlaps(&Aabb::from_point([1.0, 0.5])));
 /// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 #[repr(C)]
 pub struct Aabb {
     /// The corner with the least x and y.

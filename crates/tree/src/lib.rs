@@ -21,6 +21,7 @@
 //! - `parallel` (default): the `par_` calls, which run in the caller's rayon pool.
 //! - `std` (default): picks the SIMD level at run time. Without it the crate needs only `alloc`.
 //! - `glam`, `mint`: their points convert to boxes, and are regions.
+//! - `serde`: saves and loads [`Quadtree`], [`BroadPhase`], [`Pool`] and the plain types that they take and give.
 
 #![no_std]
 #![forbid(unsafe_code)]
@@ -80,6 +81,10 @@ mod tests;
 #[cfg(all(doctest, feature = "parallel"))]
 #[doc = include_str!("../../../docs/guide.md")]
 struct Guide;
+
+#[cfg(all(doctest, feature = "parallel", feature = "serde"))]
+#[doc = include_str!("../../../docs/engine.md")]
+struct Engine;
 
 pub use aabb::Aabb;
 pub use broad::{BroadPhase, Changes, Filter, Pair, Proxy, Side};

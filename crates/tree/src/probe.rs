@@ -6,6 +6,7 @@ use crate::metric::{Line, Spot};
 
 /// An object that a [`Probe`] found.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Hit<Id = u32> {
     /// Which one.
     pub id: Id,

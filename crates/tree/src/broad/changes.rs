@@ -10,6 +10,7 @@ use crate::{DEFAULT_LIMIT, Handle};
 /// Two proxies that overlap and may pair.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[repr(C)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Pair {
     /// The pair's own from the step in which it begins to the one in which it ends, and not used again in
     /// that one. It is below [`pair_id_bound`](crate::BroadPhase::pair_id_bound), so it can index an array.

@@ -101,11 +101,33 @@ impl LivePairs {
             self.chain.resize(2 * self.members.len() + 1, [0; 2]);
         }
         self.members[id as usize] = proxies;
-        for (edge, proxy) in [(2 * id + 1, proxies[0]), (2 * id + 2, proxies[1])] {
-            let next = core::mem::replace(&mut self.heads[proxy as usize], edge);
-            self.chain[edge as usize] = [0, next];
-            self.chain[next as usize][0] = edge;
+        self.prepend(2 * id + 1, proxies[0]);
+        self.prepend(2 * id + 2, proxies[1]);
+    }
+
+    #[inline(always)]
+    fn prepend(&mut self, edge: Edge, proxy: u32) {
+        let next = core::mem::replace(&mut self.heads[proxy as usize], edge);
+        self.chain[edge as usize] = [0, next];
+        self.chain[next as usize][0] = edge;
+    }
+
+    /// The pairs for which [`of`](Self::of) gives these lists, which must agree with `members`.
+    #[cfg(feature = "serde")]
+    pub fn from_lists<'a>(
+        members: Vec<[u32; 2]>,
+        free: Vec<u32>,
+        proxy_count: usize,
+        lists: impl Iterator<Item = (u32, &'a [u32])>,
+    ) -> Self {
+        let (chain, heads) = (alloc::vec![[0; 2]; 2 * members.len() + 1], alloc::vec![0; proxy_count]);
+        let mut live = Self { members, free, chain, heads };
+        for (proxy, ids) in lists {
+            for &id in ids.iter().rev() {
+                live.prepend(2 * id + 1 + u32::from(live.members[id as usize][1] == proxy), proxy);
+            }
         }
+        live
     }
 
     #[inline]

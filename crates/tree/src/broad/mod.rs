@@ -6,6 +6,8 @@ mod live;
 mod proxy;
 mod state;
 mod step;
+#[cfg(feature = "serde")]
+mod stored;
 mod traits;
 
 use alloc::vec::Vec;

@@ -6,6 +6,7 @@ use crate::{Aabb, Handle};
 
 /// Which proxies may pair. Two do if each one's mask has a bit of the other's category, unless they share a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Filter {
     /// What it is. The default is 1.
     pub category: u64,
@@ -37,6 +38,7 @@ impl Default for Filter {
 
 /// An object as the broad phase sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct Proxy {
     /// The stored box.
     pub aabb: Aabb,

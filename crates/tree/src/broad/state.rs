@@ -136,7 +136,7 @@ impl Proxies {
     }
 
     #[inline(always)]
-    fn mark(&mut self, index: usize) {
+    pub(super) fn mark(&mut self, index: usize) {
         if !core::mem::replace(&mut self.records[index].changed, true) {
             self.changed.push(index as u32);
         }
@@ -216,6 +216,7 @@ fn views_of(trees: &[Editor]) -> impl Iterator<Item = View<'_, Handle>> {
 
 /// Which proxies a query looks at.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub enum Side {
     /// All of them.
     #[default]

@@ -3,6 +3,8 @@
 mod neighbors;
 #[cfg(target_has_atomic = "32")]
 mod reserve;
+#[cfg(feature = "serde")]
+mod stored;
 mod traits;
 
 use alloc::vec::Vec;

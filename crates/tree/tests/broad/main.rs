@@ -10,3 +10,5 @@ mod model;
 mod panics;
 #[cfg(feature = "parallel")]
 mod parallel;
+#[cfg(feature = "serde")]
+mod stored;
