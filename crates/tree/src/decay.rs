@@ -12,6 +12,7 @@ use crate::Aabb;
 use crate::build::LeafPlan;
 use crate::query::{Found, Frontier};
 use crate::simd::level;
+use crate::stats::Tally;
 use crate::view::Geometry;
 
 /// The cost of a rebuild, in vain tests a box.
@@ -42,34 +43,27 @@ impl Decay {
 /// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
 fn waste(tree: Geometry<'_>, leaves: &[LeafPlan]) -> usize {
     let samples = (tree.len().isqrt() / 4).min(leaves.len());
-    let (mut taken, mut tested, mut hits) = (0, 0, 0);
+    let (mut taken, mut hits, tally) = (0, 0, Tally::default());
     // Where everything overlaps, a few samples cost as much as the refit.
-    while taken < samples && tested <= tree.len() {
+    while taken < samples && tally.total().box_tests <= tree.len() as u64 {
         let leaf = (2 * taken + 1) as u64 * leaves.len() as u64 / (2 * samples) as u64;
         let home = tree.leaf(leaves[leaf as usize].link);
-        let work = probe(tree, &home.get((7 * taken + home.len / 2) % home.len));
-        (taken, tested, hits) = (taken + 1, tested + work.tested, hits + work.hits);
+        hits += probe(tree, &home.get((7 * taken + home.len / 2) % home.len), &tally);
+        taken += 1;
     }
-    (tested - hits) / taken.max(1)
+    (tally.total().box_tests - hits) as usize / taken.max(1)
 }
 
-/// The boxes that one search tested, and those of them that it found.
-#[derive(Default)]
-pub(crate) struct Work {
-    pub tested: usize,
-    hits: usize,
-}
-
-pub(crate) fn probe(tree: Geometry<'_>, window: &Aabb) -> Work {
-    let mut work = Work::default();
+/// Searches a window, and counts the hits among the boxes that it tests.
+fn probe(tree: Geometry<'_>, window: &Aabb, tally: &Tally) -> u64 {
+    let mut hits = 0;
     let _ = dispatch!(level(), simd => {
-        Frontier::new().search(simd, tree, tree.root(), (window, ()), #[inline(always)] |found| {
-            if let Found::Leaf(leaf, hits) = found {
-                work.tested += leaf.len;
-                work.hits += hits.len();
+        Frontier::new().search(simd, tree, tree.root(), (window, tally), #[inline(always)] |found| {
+            if let Found::Leaf(_, lanes) = found {
+                hits += lanes.len() as u64;
             }
             ControlFlow::Continue(())
         })
     });
-    work
+    hits
 }

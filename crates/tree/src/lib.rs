@@ -107,7 +107,7 @@ pub use saved::SavedQuadtree;
 pub use search::Search;
 pub use simd::simd_level;
 pub use source::{Id, Source, WholeTree};
-pub use stats::Stats;
+pub use stats::{Stats, Work};
 
 /// The most objects that one tree holds.
 pub const MAX_OBJECTS: usize = 100_000_000;

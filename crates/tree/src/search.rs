@@ -11,7 +11,7 @@ use crate::metric::Metric;
 use crate::probe::Refine;
 use crate::source::{Filtered, Traced};
 use crate::workers::Workers;
-use crate::{Aabb, Batch, Error, Hit, Pairs, Part, Probe, Query, Source, WholeTree, pairs};
+use crate::{Aabb, Batch, Error, Hit, Pairs, Part, Probe, Query, Source, WholeTree, Work, pairs};
 
 /// The queries. Every tree derefs to this, so they are called on the tree itself.
 ///
@@ -175,6 +175,11 @@ impl<S: WholeTree> Search<S> {
     /// Calls `visit` on what [`pairs`](Self::pairs) would list, in its order, until `visit` breaks.
     pub fn visit_pairs<B>(&self, mut visit: impl FnMut(S::Id, S::Id) -> ControlFlow<B>) -> ControlFlow<B> {
         pairs::within(self.0.view()).visit(Workers::Serial, &mut Pairs::new(), |[a, b]| visit(a, b))
+    }
+
+    /// Runs the search of [`pairs`](Self::pairs), and gives what it cost in place of the pairs.
+    pub fn pair_work(&self) -> Work {
+        pairs::within(self.0.view()).work()
     }
 
     /// Replaces `pairs` with every object of this tree and object of `other` that overlap.

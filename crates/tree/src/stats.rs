@@ -1,4 +1,6 @@
-//! The size and shape of a tree.
+//! The size and shape of a tree, and the cost of a search.
+
+use core::cell::Cell;
 
 use crate::layout::LEAF_CAPACITY;
 use crate::view::View;
@@ -52,5 +54,32 @@ impl Stats {
             true
         });
         stats
+    }
+}
+
+/// What a search cost, in steps that do not depend on the machine.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Work {
+    /// How often a node or a leaf was opened.
+    pub visits: u64,
+    /// How often a stored box was tested, though one instruction tests many.
+    pub box_tests: u64,
+}
+
+/// Adds up [`Work`]. It costs an addition or two a node.
+#[derive(Default)]
+pub(crate) struct Tally(Cell<Work>);
+
+impl Tally {
+    #[inline(always)]
+    pub fn add(&self, visits: usize, box_tests: usize) {
+        let work = self.0.get();
+        self.0
+            .set(Work { visits: work.visits + visits as u64, box_tests: work.box_tests + box_tests as u64 });
+    }
+
+    pub fn total(&self) -> Work {
+        self.0.get()
     }
 }

@@ -65,7 +65,10 @@ fn the_order_is_the_same_on_every_level_and_thread_count() {
 
 /// The boxes that are tested when each of `boxes` is searched for.
 fn tested(tree: &LinearQuadtree, boxes: &[Aabb]) -> usize {
-    boxes.iter().map(|aabb| crate::decay::probe(crate::WholeTree::view(&tree.0).geometry, aabb).tested).sum()
+    let (mut tested, mut hits) = (0, Vec::new());
+    let traced = tree.traced(|part| tested += part.boxes().count());
+    boxes.iter().for_each(|&aabb| traced.query(aabb, &mut hits));
+    tested
 }
 
 fn fresh(boxes: &[Aabb]) -> LinearQuadtree {

@@ -12,6 +12,7 @@ use super::sweep::{NearLeaves, Sweep};
 use crate::Aabb;
 use crate::layout::LEAF_CAPACITY;
 use crate::simd::{Boxes, LANE_NUMBERS, LaneMask, WIDE, level};
+use crate::stats::Tally;
 use crate::view::{Geometry, Leaf};
 
 /// How many boxes from other leaves are gathered before they are tested.
@@ -19,8 +20,17 @@ const VISITORS: usize = 64;
 
 /// Finds the pairs of one task, and hands them to `emit` in batches: slots of the swept tree, and slots of the other.
 pub(crate) fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
+    find_counting(sweep, ranks, &Tally::default(), emit)
+}
+
+pub(super) fn find_counting(
+    sweep: &Sweep<'_>,
+    ranks: Range<usize>,
+    tally: &Tally,
+    emit: &mut Emit<'_>,
+) -> ControlFlow<()> {
     let mut rows = Rows::new(emit);
-    dispatch!(level(), simd => test_leaves(simd, sweep, ranks, &mut rows))?;
+    dispatch!(level(), simd => test_leaves(simd, sweep, ranks, tally, &mut rows))?;
     rows.flush()
 }
 
@@ -29,6 +39,7 @@ fn test_leaves<S: Simd>(
     simd: S,
     sweep: &Sweep<'_>,
     ranks: Range<usize>,
+    tally: &Tally,
     rows: &mut Rows<'_, '_>,
 ) -> ControlFlow<()> {
     let (others, within) = (sweep.searched(), sweep.others.is_none());
@@ -36,12 +47,14 @@ fn test_leaves<S: Simd>(
     sweep.run(
         simd,
         ranks,
+        tally,
         #[inline(always)]
         |leaf, bounds, mut near| {
             let mut itself = within;
             loop {
                 // Gathering first lets its stores land while the leaf is tested against itself.
-                let more = gather(simd, others, near.leaves.as_mut(), bounds, &mut visitors);
+                let more = gather(simd, others, near.leaves.as_mut(), bounds, tally, &mut visitors);
+                tally.add(1, leaf.len * (2 * visitors.len + if itself { leaf.len - 1 } else { 0 }) / 2);
                 let own = leaf.sealed_halves(simd);
                 if core::mem::take(&mut itself) {
                     test_within(simd, &leaf, &own, rows)?;
@@ -75,12 +88,14 @@ fn gather<S: Simd>(
     tree: Geometry<'_>,
     leaves: Option<&mut NearLeaves<'_>>,
     bounds: &Aabb,
+    tally: &Tally,
     visitors: &mut Shortlist<VISITORS>,
 ) -> bool {
     visitors.len = 0;
     let Some(leaves) = leaves else { return false };
     for link in leaves {
         let leaf = tree.leaf(link);
+        tally.add(1, leaf.len);
         visitors.add_boxes(simd, &leaf, leaf.overlapping(simd, bounds));
         if !visitors.has_room_for(LEAF_CAPACITY) {
             return true;

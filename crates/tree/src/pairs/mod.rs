@@ -18,6 +18,7 @@ use crate::Error;
 use crate::buffer::{first_parts, refill};
 use crate::lists::Budget;
 use crate::query::until_break;
+use crate::stats::{Tally, Work};
 use crate::view::View;
 use crate::workers::Workers;
 
@@ -77,6 +78,15 @@ impl<P: Copy + Send + Sync, F: Fn(usize, usize) -> P + Copy + Sync> Pass<'_, F> 
             out.extend(self.batch(a, b));
             ControlFlow::Continue(())
         })
+    }
+
+    /// Searches, and gives only what that cost.
+    pub fn work(&self) -> Work {
+        let tally = Tally::default();
+        for task in self.sweep.tasks() {
+            let _ = kernel::find_counting(&self.sweep, task, &tally, &mut |_, _| ControlFlow::Continue(()));
+        }
+        tally.total()
     }
 
     /// Replaces the contents of `pairs`.

@@ -13,6 +13,7 @@ use crate::buffer::reserved;
 use crate::layout::LEAF_CAPACITY;
 use crate::lists::Lists;
 use crate::simd::{LaneMask, WIDE, append_lanes, lane_slots, level};
+use crate::stats::Tally;
 use crate::view::{Geometry, Leaf, View};
 use crate::workers::Workers;
 use crate::{Aabb, DEFAULT_LIMIT, Error, Id};
@@ -102,7 +103,7 @@ struct Staged {
 fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlFlow<()> {
     let mut nearby = Shortlist::<NEARBY>::new();
     let mut staged = Staged { slots: [0; 3 * NEARBY], ends: [0; LEAF_CAPACITY] };
-    dispatch!(level(), simd => sweep.run(simd, ranks, #[inline(always)] |leaf, reach, near| {
+    dispatch!(level(), simd => sweep.run(simd, ranks, &Tally::default(), #[inline(always)] |leaf, reach, near| {
         if pack(simd, sweep.tree, near.leaves.clone(), reach, &mut nearby) {
             pick_all(simd, sweep, &leaf, &nearby, &mut staged, emit)
         } else {

@@ -15,6 +15,7 @@ use crate::layout::{LEAF_CAPACITY, Link, Place};
 use crate::prefetch::IN_CACHE;
 use crate::query::{Found, Frontier};
 use crate::simd::{LaneMask, WIDE, append};
+use crate::stats::Tally;
 use crate::view::{Geometry, Leaf};
 
 /// The most boxes in a twig.
@@ -65,6 +66,7 @@ pub(super) struct Near<'a, 'b> {
     tree: Geometry<'a>,
     /// Where the searches of its boxes start.
     tops: &'b [Lanes],
+    tally: &'b Tally,
 }
 
 #[derive(Clone)]
@@ -120,13 +122,14 @@ impl<'a> Sweep<'a> {
         &self,
         simd: S,
         ranks: Range<usize>,
+        tally: &Tally,
         mut visit: impl FnMut(Leaf<'a>, &Aabb, Near<'a, '_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let (tree, others) = (self.tree, self.searched());
         // What the walk has yet to visit is also all that comes later in the tree.
         let mut later = Stack::<Lanes, 32>::new();
         later.push(Lanes::ROOT);
-        let mut twig = Twig::new();
+        let mut twig = Twig::new(tally);
         let (mut rank, mut twig_end) = (0, 0);
         while rank < ranks.end.max(twig_end) {
             let Some(place) = next_place(&mut later) else { break };
@@ -159,7 +162,7 @@ impl<'a> Sweep<'a> {
                         visit(
                             tree.leaf(Link(twig.leaves.tags[at])),
                             &reach,
-                            Near { leaves, tree: others, tops },
+                            Near { leaves, tree: others, tops, tally },
                         )?;
                     }
                     rank += count;
@@ -183,15 +186,16 @@ fn next_place(later: &mut Stack<Lanes, 32>) -> Option<Place> {
 }
 
 /// The leaves of a twig, and after them those around it.
-struct Twig {
+struct Twig<'a> {
+    tally: &'a Tally,
     leaves: Shortlist<LISTED>,
     queue: [u32; LISTED + 4],
 }
 
-impl Twig {
+impl<'a> Twig<'a> {
     #[inline(always)]
-    fn new() -> Self {
-        Self { leaves: Shortlist::new(), queue: [0; LISTED + 4] }
+    fn new(tally: &'a Tally) -> Self {
+        Self { tally, leaves: Shortlist::new(), queue: [0; LISTED + 4] }
     }
 
     /// Adds the leaves below `tops` that overlap `reach`, and says whether they fit.
@@ -212,6 +216,7 @@ impl Twig {
             }
             let (boxes, links) =
                 (tree.nodes[lanes.node()].boxes(simd), tree.branches[lanes.node()].link_lanes(simd));
+            self.tally.add(1, 0);
             let hit = boxes.overlapping(reach) & lanes.mask().to_vector::<S, mask32x4<S>>(simd);
             let is_leaf = links.simd_ge(Link::FIRST_LEAF);
             tail = append(&mut self.queue, tail, links << 4 | Lanes::ALL, hit & !is_leaf);
@@ -249,7 +254,7 @@ impl Near<'_, '_> {
                     simd,
                     tree,
                     top,
-                    (reach, ()),
+                    (reach, self.tally),
                     #[inline(always)]
                     |found| match found {
                         Found::Leaf(leaf, lanes) => report(leaf.first, lanes),

@@ -11,6 +11,7 @@ use crate::Aabb;
 use crate::buffer::Buffer;
 use crate::layout::{Link, Node, Spacing};
 use crate::simd::{Boxes, LaneMask, append};
+use crate::stats::Tally;
 use crate::view::{Geometry, Leaf};
 
 /// The length from which the queue is used as a stack.
@@ -41,6 +42,20 @@ pub(crate) trait Sieve {
 }
 
 impl Sieve for () {}
+
+impl Sieve for &Tally {
+    #[inline(always)]
+    fn node(&self, _: Link, _: &Node, lanes: [LaneMask; 2]) -> [LaneMask; 2] {
+        self.add(1, 0);
+        lanes
+    }
+
+    #[inline(always)]
+    fn leaf(&self, _: Link, leaf: &Leaf<'_>, lanes: LaneMask) -> LaneMask {
+        self.add(1, leaf.len);
+        lanes
+    }
+}
 
 /// A finite window, for tests by the signs of differences: they give their answer sooner than comparisons.
 #[derive(Clone, Copy)]
