@@ -62,6 +62,7 @@ install(FILES
 
 if(QUADRILLE_TESTS)
     enable_testing()
+    add_subdirectory(tests)
 endif()
 if(EXISTS "${PROJECT_SOURCE_DIR}/chipmunk/CMakeLists.txt")
     add_subdirectory(chipmunk)

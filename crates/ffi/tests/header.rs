@@ -1,4 +1,4 @@
-//! The committed header is what cbindgen makes of the source.
+//! The committed header and build files are in step with the source.
 
 use std::path::Path;
 use std::{env, fs};
@@ -17,5 +17,12 @@ fn the_header_is_current() {
     assert!(
         committed.lines().eq(fresh.lines()),
         "run this test with QUADRILLE_WRITE_HEADER=1 to renew the header"
+    );
+}
+
+#[test]
+fn cmake_states_the_version_of_the_crate() {
+    assert!(
+        include_str!("../CMakeLists.txt").contains(concat!("quadrille VERSION ", env!("CARGO_PKG_VERSION")))
     );
 }

@@ -1,0 +1,20 @@
+# The C tests, on the static library, and the test of an installed copy.
+set(QUADRILLE_TEST_RUNNER "" CACHE STRING "A command to run the C tests under, as a list, such as valgrind")
+
+foreach(name events faults pass queries threads)
+    add_executable(test_${name} ${name}.c)
+    set_target_properties(test_${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
+    target_compile_options(test_${name} PRIVATE -O1 -g -ffp-contract=off -Wall -Wextra -Wpedantic -Werror)
+    target_link_libraries(test_${name} PRIVATE quadrille::static)
+    add_test(NAME ${name} COMMAND ${QUADRILLE_TEST_RUNNER} $<TARGET_FILE:test_${name}>)
+endforeach()
+
+set(prefix "${CMAKE_CURRENT_BINARY_DIR}/prefix")
+add_test(NAME install COMMAND "${CMAKE_COMMAND}" --install "${PROJECT_BINARY_DIR}" --prefix "${prefix}")
+add_test(NAME installed COMMAND "${CMAKE_CTEST_COMMAND}"
+    --build-and-test "${CMAKE_CURRENT_SOURCE_DIR}/installed" "${CMAKE_CURRENT_BINARY_DIR}/installed"
+    --build-generator "${CMAKE_GENERATOR}"
+    --build-options "-DCMAKE_PREFIX_PATH=${prefix}"
+    --test-command "${CMAKE_CTEST_COMMAND}" --output-on-failure)
+set_tests_properties(install PROPERTIES FIXTURES_SETUP prefix)
+set_tests_properties(installed PROPERTIES FIXTURES_REQUIRED prefix)
