@@ -61,7 +61,7 @@ fn each_frame(mut frame: impl FnMut(&[Aabb])) {
 }
 
 fn race_the_broad_phase(is_fat: bool) {
-    let (mut rust, mut changes, c) = (BroadPhase::new(), Changes::new(), out(qd_broad_create));
+    let (mut rust, mut changes, c) = (BroadPhase::new(), Changes::new(), out(|broad| qd_broad_create(broad)));
     let (mut handles, mut updates, mut steps) = (Vec::<Handle>::new(), Race::default(), Race::default());
     each_frame(|boxes| unsafe {
         for &aabb in &boxes[handles.len()..] {
@@ -101,7 +101,7 @@ fn race_the_broad_phase(is_fat: bool) {
 
 /// Rust has no stride, so there the caller gathers the boxes, if `B` is not a packed box of floats.
 fn race_the_pass<B: Copy + Into<Aabb>>(name: &str, make: impl Fn(Aabb) -> B) {
-    let (mut rust, mut pairs, c) = (LinearQuadtree::new(), Pairs::new(), out(qd_tree_create));
+    let (mut rust, mut pairs, c) = (LinearQuadtree::new(), Pairs::new(), out(|tree| qd_tree_create(tree)));
     let (mut race, mut gathered, doubles) = (Race::default(), Vec::new(), size_of::<B>() > size_of::<Aabb>());
     each_frame(|boxes| {
         let items: Vec<B> = boxes.iter().map(|&aabb| make(aabb)).collect();
