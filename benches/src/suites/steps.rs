@@ -1,6 +1,7 @@
 //! A broad phase's step, from bodies to the pairs that began and ended, against those of two engines.
 //!
 //! Quadrille is given each peer's margins, so both store the same boxes, and their events are compared exactly.
+//! In `pile` the bodies jitter within the margin of Box2D, so those rows time moves that change no stored box.
 
 use anyhow::{Context, Result};
 use quadrille_scenes::Scene;
