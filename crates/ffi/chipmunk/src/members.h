@@ -1,0 +1,74 @@
+// The shapes of one index, in a list without gaps, and the way from a shape to its place in that list.
+
+#pragma once
+
+#include "support.h"
+
+#define NOT_IN_TREE UINT32_MAX
+
+// It has a proxy or an id in the tree, or neither while its box has a NaN and so overlaps nothing.
+typedef struct Member {
+    cpShape *shape;
+    QdHandle proxy;
+    uint32_t tree_id;
+} Member;
+
+typedef struct Members {
+    Member *list;
+    size_t count, capacity;
+    // Its elements are positions plus one, since null means none.
+    cpHashSet *positions;
+} Members;
+
+typedef struct MemberKey {
+    const Members *members;
+    const cpShape *shape;
+} MemberKey;
+
+static inline cpBool key_matches(const void *key, const void *element) {
+    const MemberKey *wanted = key;
+    return wanted->members->list[(uintptr_t)element - 1].shape == wanted->shape;
+}
+
+static inline Members members_new(void) {
+    return (Members){.positions = cpHashSetNew(0, key_matches)};
+}
+
+static inline void members_free(Members *members) {
+    cpHashSetFree(members->positions);
+    cpfree(members->list);
+}
+
+// Null if the shape is not a member.
+static inline Member *members_find(const Members *members, const cpShape *shape) {
+    MemberKey key = {members, shape};
+    uintptr_t element = (uintptr_t)cpHashSetFind(members->positions, shape->hashid, &key);
+    return element ? &members->list[element - 1] : NULL;
+}
+
+static inline void members_link(Members *members, const Member *member) {
+    void *element = (void *)(uintptr_t)(member - members->list + 1);
+    MemberKey key = {members, member->shape};
+    cpHashSetInsert(members->positions, member->shape->hashid, &key, NULL, element);
+}
+
+static inline void members_unlink(Members *members, const Member *member) {
+    cpHashSetRemove(members->positions, member->shape->hashid, &(MemberKey){members, member->shape});
+}
+
+static inline Member *members_add(Members *members, cpShape *shape) {
+    members->list = with_room(members->list, &members->capacity, members->count + 1, sizeof(Member));
+    Member *member = &members->list[members->count++];
+    *member = (Member){.shape = shape, .tree_id = NOT_IN_TREE};
+    members_link(members, member);
+    return member;
+}
+
+static inline void members_remove(Members *members, Member *member) {
+    Member *last = &members->list[--members->count];
+    members_unlink(members, member);
+    if (member == last) return;
+    members_unlink(members, last);
+    *member = *last;
+    members_link(members, member);
+}

@@ -1,0 +1,42 @@
+// Growing arrays, prefetching, and the errors that Chipmunk gives an index no way to report.
+
+#pragma once
+
+#include <chipmunk/chipmunk_private.h>
+#include <quadrille.h>
+
+// The adapter checks what it passes, so this fails only at the library's most objects, or on a bug. Like
+// Chipmunk's own checks, it prints a message and aborts, since going on would lose collisions.
+static inline void require(QdStatus status) {
+    cpAssertHard(status == QD_OK, "Quadrille: %s", qd_last_error());
+}
+
+static inline void *allocated(void *memory) {
+    cpAssertHard(memory, "Quadrille: out of memory");
+    return memory;
+}
+
+// Returns `items`, moved if need be to have room for `count` of them.
+static inline void *with_room(void *items, size_t *capacity, size_t count, size_t item_size) {
+    if (count <= *capacity) return items;
+    *capacity = count + count / 2;
+    return allocated(*capacity <= SIZE_MAX / item_size ? cprealloc(items, *capacity * item_size) : NULL);
+}
+
+// How many turns of a loop ahead its memory is fetched.
+enum { AHEAD = 12 };
+
+#ifdef __GNUC__
+#define PREFETCH(address) __builtin_prefetch(address)
+#else
+#define PREFETCH(address) (void)(address)
+#endif
+
+// What a step reads first of a shape: its body, box, filter and number, and the geometry that follows it.
+static inline void prefetch_shape(const cpShape *shape) {
+    PREFETCH(&shape->body);
+    PREFETCH(&shape->bb.t);
+    PREFETCH(&shape->filter);
+    PREFETCH(&shape->hashid);
+    PREFETCH(&((const cpCircleShape *)shape)->r);
+}
