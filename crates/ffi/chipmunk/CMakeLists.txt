@@ -35,14 +35,14 @@ install(FILES include/quadrille_chipmunk.h TYPE INCLUDE)
 if(QUADRILLE_TESTS)
     add_executable(chipmunk_test tests/test.c)
     target_link_libraries(chipmunk_test quadrille_chipmunk)
-    add_test(NAME chipmunk COMMAND chipmunk_test)
+    add_test(NAME chipmunk COMMAND ${QUADRILLE_TEST_RUNNER} $<TARGET_FILE:chipmunk_test>)
 
     # The same scenes, with a limit that some of their steps pass.
     add_adapter(limited_adapter)
     target_compile_definitions(limited_adapter PRIVATE QUADRILLE_CHIPMUNK_PAIR_LIMIT=50)
     add_executable(chipmunk_limit_test tests/test.c)
     target_link_libraries(chipmunk_limit_test limited_adapter)
-    add_test(NAME chipmunk_over_limit COMMAND chipmunk_limit_test)
+    add_test(NAME chipmunk_over_limit COMMAND ${QUADRILLE_TEST_RUNNER} $<TARGET_FILE:chipmunk_limit_test>)
 
     add_executable(chipmunk_bench tests/bench.c)
     target_link_libraries(chipmunk_bench quadrille_chipmunk)
