@@ -46,7 +46,7 @@ fn main() -> Result<()> {
         eprintln!("warning: these times mean nothing without --release");
     }
     if !option_env!("HOST_CFLAGS").is_some_and(|flags| flags.contains("-DNDEBUG")) {
-        eprintln!("warning: Box2D is slowed by its asserts; run cargo in benches/ to build it without them");
+        eprintln!("warning: Box2D is slowed by its asserts; set HOST_CFLAGS as .cargo/config.toml does");
     }
 
     let mut out = std::io::stdout();

@@ -1,6 +1,7 @@
 //! Working memory for traversals: on the stack for ordinary trees, on the heap when that is not enough.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use bytemuck::Zeroable;
 
@@ -61,6 +62,76 @@ impl<T: Copy + Zeroable, const N: usize> Stack<T, N> {
     #[inline(always)]
     pub fn as_slice(&mut self) -> &mut [T] {
         &mut self.buffer.at_least(0)[..self.len]
+    }
+}
+
+/// The nodes that a search has yet to open, in a borrowed [`Buffer`] so that the cursors stay in registers.
+///
+/// It goes breadth first, so that the cache misses of one level overlap. When it grows long it turns depth
+/// first, which keeps it short.
+pub(crate) struct Queue<'a, T> {
+    items: &'a mut [T],
+    head: usize,
+    tail: usize,
+}
+
+pub(crate) type QueueBuffer<T> = Buffer<T, 96>;
+
+impl<'a, T: Copy + Zeroable> Queue<'a, T> {
+    /// The length from which it is used as a stack.
+    const BREADTH: usize = 32;
+    /// The children of a node.
+    const ROOM: usize = 4;
+
+    #[inline(always)]
+    pub fn new(buffer: &'a mut QueueBuffer<T>) -> Self {
+        Self { items: buffer.at_least(0), head: 0, tail: 0 }
+    }
+
+    #[inline(always)]
+    pub fn is_empty(&self) -> bool {
+        self.head == self.tail
+    }
+
+    #[inline(always)]
+    pub fn take(&mut self) -> T {
+        if self.tail - self.head > Self::BREADTH {
+            self.tail -= 1;
+            self.items[self.tail]
+        } else {
+            self.head += 1;
+            self.items[self.head - 1]
+        }
+    }
+
+    /// Whether there is room for the children of a node. If not, [`Self::regrow`] makes it.
+    #[inline(always)]
+    pub fn has_room(&self) -> bool {
+        self.tail + Self::ROOM <= self.items.len()
+    }
+
+    /// Ends the borrow, and gives where the items lie.
+    #[inline(always)]
+    pub fn into_span(self) -> Range<usize> {
+        self.head..self.tail
+    }
+
+    #[inline(always)]
+    pub fn regrow(span: Range<usize>, buffer: &'a mut QueueBuffer<T>) -> Self {
+        let len = span.len();
+        buffer.at_least(0).copy_within(span, 0);
+        Self { items: buffer.at_least(len + Self::ROOM), head: 0, tail: len }
+    }
+
+    /// Where the next items are written, to be [claimed](Self::claim) or not.
+    #[inline(always)]
+    pub fn room(&mut self) -> &mut [T] {
+        &mut self.items[self.tail..]
+    }
+
+    #[inline(always)]
+    pub fn claim(&mut self, count: usize) {
+        self.tail += count;
     }
 }
 

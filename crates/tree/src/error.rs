@@ -111,14 +111,3 @@ pub(crate) fn ensure(holds: bool, fault: &'static str) -> Result<(), Error> {
 pub(crate) fn check_box(aabb: Aabb, index: Option<usize>) -> Result<(), Error> {
     if aabb.is_valid() { Ok(()) } else { Err(Error::InvalidBox { index, aabb }) }
 }
-
-/// Refuses a batch of moves with a box that no tree can hold, or a handle that is not live.
-pub(crate) fn check_moves<const N: usize>(
-    moves: impl Iterator<Item = (Handle, [Aabb; N])>,
-    is_live: impl Fn(Handle) -> bool,
-) -> Result<(), Error> {
-    moves.enumerate().try_for_each(|(index, (handle, boxes))| {
-        boxes.into_iter().try_for_each(|aabb| check_box(aabb, Some(index)))?;
-        if is_live(handle) { Ok(()) } else { Err(Error::StaleHandle(handle)) }
-    })
-}

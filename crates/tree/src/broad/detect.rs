@@ -114,14 +114,15 @@ impl<'a> Meeting<'a> {
 impl Findings {
     pub fn find(&mut self, workers: Workers, proxies: &Proxies, limit: usize) -> Result<(), Error> {
         // A changed proxy is several times the work of a box in the collision pass.
-        let workers = workers.for_boxes(4 * proxies.changed.len());
+        let workers = workers.for_boxes(16 * proxies.changed.len());
         self.find_arrivals(workers, proxies, limit)?;
         self.find_departures(workers, proxies)?;
         let Self { arrivals, departures, .. } = self;
+        let events = 8 * arrivals.len().min(departures.len());
         let (mut first, mut second) =
             (|| arrivals.sort_unstable(), || departures.sort_unstable_by_key(|&(key, _)| key));
         let sorts: [&mut (dyn FnMut() + Send); 2] = [&mut first, &mut second];
-        workers.run(sorts.into_iter(), |sort| sort());
+        workers.for_boxes(events).run(sorts.into_iter(), |sort| sort());
         Ok(())
     }
 
@@ -181,7 +182,7 @@ impl Findings {
         let Proxies { live, changed, .. } = proxies;
         self.departures.set_limit(usize::MAX);
         if live.members.len() > PAIRS_FOR_A_FULL_PASS * changed.len() {
-            self.departures.gather(workers, changed.chunks(ITEMS_A_TASK / 4), |changed, _, out| {
+            self.departures.gather(workers, changed.chunks(CHUNK), |changed, _, out| {
                 dispatch!(level(), simd => depart_from(simd, proxies, changed, out));
                 ControlFlow::Continue(())
             })

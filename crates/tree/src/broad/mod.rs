@@ -18,7 +18,7 @@ pub use self::proxy::{Filter, Proxy};
 pub use self::state::Side;
 use self::state::{Proxies, Selection};
 use crate::buffer::reserved;
-use crate::error::{check_box, check_moves, ensure};
+use crate::error::{check_box, ensure};
 use crate::workers::Workers;
 use crate::{Aabb, Error, Handle, MAX_OBJECTS, Pool, Search, Stats};
 
@@ -99,10 +99,7 @@ impl<T> BroadPhase<T> {
     /// If the box is not [valid](Aabb::is_valid), or the handle is stale.
     #[inline]
     pub fn update(&mut self, handle: Handle, aabb: Aabb) -> Result<(), Error> {
-        check_box(aabb, None)?;
-        self.0.find(handle)?;
-        self.proxies.0.update(handle, aabb);
-        Ok(())
+        self.proxies.0.update(handle, [aabb], if_changed).map(drop)
     }
 
     /// Stores `fat`, grown if need be to hold `tight`, but only if `tight` has left the stored box. It says
@@ -113,13 +110,7 @@ impl<T> BroadPhase<T> {
     /// As for [`update`](Self::update), for either box.
     #[inline]
     pub fn update_fat(&mut self, handle: Handle, tight: Aabb, fat: Aabb) -> Result<bool, Error> {
-        check_box(tight, None)?;
-        check_box(fat, None)?;
-        let has_left = !self.0.motions[self.0.find(handle)?].now.contains(&tight);
-        if has_left {
-            self.proxies.0.update(handle, fat.union(&tight));
-        }
-        Ok(has_left)
+        self.proxies.0.update(handle, [tight, fat], if_left)
     }
 
     /// [`update`](Self::update) for many proxies, which is faster. A move is a tuple, or converts to one.
@@ -160,12 +151,8 @@ impl<T> BroadPhase<T> {
         workers: Workers,
         moves: &[impl Copy + Into<(Handle, Aabb)>],
     ) -> Result<(), Error> {
-        check_moves(
-            moves.iter().map(|&item| item.into()).map(|(handle, aabb)| (handle, [aabb])),
-            |handle| self.contains(handle),
-        )?;
-        self.proxies.0.update_many(workers, moves, |&item, _| item.into());
-        Ok(())
+        let parts = |(handle, aabb): (Handle, Aabb)| (handle, [aabb]);
+        self.proxies.0.update_many(workers, moves, |&item| parts(item.into()), if_changed)
     }
 
     fn move_all_fat(
@@ -173,16 +160,8 @@ impl<T> BroadPhase<T> {
         workers: Workers,
         moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>],
     ) -> Result<(), Error> {
-        check_moves(
-            moves.iter().map(|&item| item.into()).map(|(handle, tight, fat)| (handle, [tight, fat])),
-            |handle| self.contains(handle),
-        )?;
-        self.proxies.0.update_many(workers, moves, |&item, motions| {
-            let (handle, tight, fat) = item.into();
-            let stored = motions[handle.index() as usize].now;
-            (handle, if stored.contains(&tight) { stored } else { fat.union(&tight) })
-        });
-        Ok(())
+        let parts = |(handle, tight, fat): (Handle, Aabb, Aabb)| (handle, [tight, fat]);
+        self.proxies.0.update_many(workers, moves, |&item| parts(item.into()), if_left)
     }
 
     /// Changes any of a proxy's box, side, sensor flag and filter. The next step decides all its pairs anew,
@@ -313,4 +292,14 @@ impl<T> BroadPhase<T> {
         )?;
         self.0.validate()
     }
+}
+
+#[inline(always)]
+fn if_changed([aabb]: &[Aabb; 1], stored: &Aabb) -> Option<Aabb> {
+    (!(stored.contains(aabb) & aabb.contains(stored))).then_some(*aabb)
+}
+
+#[inline(always)]
+fn if_left([tight, fat]: &[Aabb; 2], stored: &Aabb) -> Option<Aabb> {
+    (!stored.contains(tight)).then(|| fat.union(tight))
 }

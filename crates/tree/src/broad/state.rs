@@ -4,12 +4,16 @@ use alloc::vec::Vec;
 
 use super::live::{FREE, LivePairs};
 use super::proxy::{FIXED, FIXED_SENSORS, MOVING, Motion, Record};
-use crate::buffer::{refill, reserved};
+use crate::buffer::reserved;
 use crate::edit::Editor;
-use crate::error::ensure;
+use crate::error::{check_box, ensure};
+use crate::prefetch::prefetch;
 use crate::view::View;
 use crate::workers::Workers;
 use crate::{Aabb, Error, Handle, Pair, Proxy, Source, Stats, WholeTree};
+
+/// How many moves ahead their proxies are fetched.
+const AHEAD: usize = 16;
 
 /// Every proxy of a [`BroadPhase`](crate::BroadPhase). Its arrays are indexed by the indices of handles.
 #[derive(Debug, Default)]
@@ -91,48 +95,67 @@ impl Proxies {
     }
 
     #[inline]
-    pub(super) fn update(&mut self, handle: Handle, aabb: Aabb) {
-        if let Some(tree) = self.note_move(handle.index() as usize, aabb) {
-            self.trees[tree].update(handle, aabb);
-        }
+    pub(super) fn update<const N: usize>(
+        &mut self,
+        handle: Handle,
+        boxes: [Aabb; N],
+        choose: impl Fn(&[Aabb; N], &Aabb) -> Option<Aabb>,
+    ) -> Result<bool, Error> {
+        boxes.iter().try_for_each(|&aabb| check_box(aabb, None))?;
+        let index = self.find(handle)?;
+        let Some(aabb) = choose(&boxes, &self.motions[index].now) else { return Ok(false) };
+        let tree = self.note_move(index, aabb);
+        self.trees[tree].update(handle, aabb);
+        Ok(true)
     }
 
-    /// Moves many proxies. `target` gives the handle of an item, and its new box given the stored one.
-    pub(super) fn update_many<I>(
+    /// Moves many proxies, or none. `parts` gives an item's handle and boxes, and `choose` the box to store, if
+    /// any, given those and the stored one.
+    #[inline]
+    pub(super) fn update_many<I, const N: usize>(
         &mut self,
         workers: Workers,
         items: &[I],
-        target: impl Fn(&I, &[Motion]) -> (Handle, Aabb),
-    ) {
-        let mut moves = core::mem::take(&mut self.moves);
-        let [moving, fixed, sensors] = &mut moves;
-        fixed.clear();
-        sensors.clear();
-        refill(moving, |moving| {
-            for item in items {
-                let (handle, aabb) = target(item, &self.motions);
-                match self.note_move(handle.index() as usize, aabb) {
-                    None => {}
-                    Some(MOVING) => moving.push((handle, aabb)),
-                    Some(FIXED) => fixed.push((handle, aabb)),
-                    Some(_) => sensors.push((handle, aabb)),
-                }
+        parts: impl Fn(&I) -> (Handle, [Aabb; N]),
+        choose: impl Fn(&[Aabb; N], &Aabb) -> Option<Aabb>,
+    ) -> Result<(), Error> {
+        let (mut moves, changed) = (core::mem::take(&mut self.moves), self.changed.len());
+        moves.iter_mut().for_each(Vec::clear);
+        // Checking as it goes spares a second pass over memory. The trees keep the old boxes until all is well.
+        let outcome = items.iter().enumerate().try_for_each(|(at, item)| {
+            if let Some((later, _)) = items.get(at + AHEAD).map(&parts) {
+                prefetch(&self.records, later.index() as usize);
+                prefetch(&self.motions, later.index() as usize);
             }
+            let (handle, boxes) = parts(item);
+            boxes.iter().try_for_each(|&aabb| check_box(aabb, Some(at)))?;
+            let index = self.find(handle)?;
+            if let Some(aabb) = choose(&boxes, &self.motions[index].now) {
+                moves[self.note_move(index, aabb)].push((handle, aabb));
+            }
+            Ok(())
         });
-        self.trees.iter_mut().zip(&moves).for_each(|(tree, moves)| tree.update_many(workers, moves));
+        for (tree, moves) in self.trees.iter_mut().zip(&moves) {
+            match outcome {
+                Ok(()) => tree.update_many(workers, moves),
+                Err(_) => moves
+                    .iter()
+                    .for_each(|&(handle, _)| self.motions[handle.index() as usize].now = tree.aabb(handle)),
+            }
+        }
+        if outcome.is_err() {
+            self.changed.drain(changed..).for_each(|index| self.records[index as usize].changed = false);
+        }
         self.moves = moves;
+        outcome
     }
 
-    /// Records a new box, and gives the tree to tell, unless the box is the old one.
+    /// Records a new box, and gives the tree to tell.
     #[inline(always)]
-    fn note_move(&mut self, index: usize, aabb: Aabb) -> Option<usize> {
-        let now = &mut self.motions[index].now;
-        if now.contains(&aabb) & aabb.contains(now) {
-            return None;
-        }
-        *now = aabb;
+    fn note_move(&mut self, index: usize, aabb: Aabb) -> usize {
+        self.motions[index].now = aabb;
         self.mark(index);
-        Some(self.records[index].tree())
+        self.records[index].tree()
     }
 
     #[inline(always)]

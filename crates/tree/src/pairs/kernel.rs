@@ -6,6 +6,7 @@ use core::ops::{ControlFlow, Range};
 
 use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*, u32x16};
 
+use super::packet;
 use super::rows::{Emit, Rows};
 use super::shortlist::Shortlist;
 use super::sweep::{NearLeaves, Sweep};
@@ -59,22 +60,23 @@ fn test_leaves<S: Simd>(
                 if core::mem::take(&mut itself) {
                     test_within(simd, &leaf, &own, rows)?;
                 }
-                test_visitors(&visitors, leaf.first, &own, rows)?;
+                if visitors.len > 0 {
+                    rows.set_turned(false)?;
+                    test_visitors(&visitors, leaf.first, &own, rows)?;
+                }
                 if !more {
                     break;
                 }
             }
             if near.leaves.is_none() {
-                rows.turn_round()?;
-                for lane in leaf.lanes() {
-                    near.search(
-                        simd,
-                        &leaf.get(lane),
-                        #[inline(always)]
-                        |first, hits| rows.add(leaf.first + lane, first, hits),
-                    )?;
-                }
-                rows.turn_round()?;
+                rows.set_turned(!within)?;
+                packet::search(
+                    simd,
+                    &leaf,
+                    &near,
+                    #[inline(always)]
+                    |lane, first, hits| rows.add(leaf.first + lane, first, hits),
+                )?;
             }
             ControlFlow::Continue(())
         },

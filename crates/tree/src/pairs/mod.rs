@@ -3,6 +3,7 @@
 mod kernel;
 mod list;
 mod neighbors;
+mod packet;
 mod rows;
 mod shortlist;
 mod sweep;

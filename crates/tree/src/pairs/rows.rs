@@ -82,10 +82,13 @@ impl<'a, 'b> Rows<'a, 'b> {
         ControlFlow::Continue(&mut self.hits[at..][..count])
     }
 
-    /// Swaps the trees that the boxes and the leaves of later rows belong to.
-    pub fn turn_round(&mut self) -> ControlFlow<()> {
-        self.flush()?;
-        self.turned = !self.turned;
+    /// Says whether the boxes of later rows are those of the swept tree.
+    #[inline(always)]
+    pub fn set_turned(&mut self, turned: bool) -> ControlFlow<()> {
+        if turned != self.turned {
+            self.flush()?;
+            self.turned = turned;
+        }
         ControlFlow::Continue(())
     }
 

@@ -21,13 +21,15 @@ use crate::view::{Geometry, Leaf};
 /// The most boxes in a twig.
 const TWIG: usize = 400;
 /// The most leaves in and around a twig. One with more is taken apart; a single leaf with more is far larger
-/// than its neighbours, and its boxes search one by one.
+/// than its neighbours, and its boxes search the tree themselves.
 const LISTED: usize = 64;
+/// Against a tree this many times as large, a leaf has too much near it for a list to pay.
+const SPARSE: usize = 6;
 
 /// Some lanes of one node: its index above four bits of mask.
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(transparent)]
-struct Lanes(u32);
+pub(super) struct Lanes(u32);
 
 impl Lanes {
     const ALL: u32 = 0b1111;
@@ -40,12 +42,12 @@ impl Lanes {
     }
 
     #[inline(always)]
-    fn node(self) -> usize {
+    pub fn node(self) -> usize {
         self.0 as usize >> 4
     }
 
     #[inline(always)]
-    fn mask(self) -> LaneMask {
+    pub fn mask(self) -> LaneMask {
         LaneMask(self.0 & Self::ALL)
     }
 }
@@ -63,10 +65,10 @@ pub(crate) struct Sweep<'a> {
 pub(super) struct Near<'a, 'b> {
     /// The leaves that overlap its reach, unless they are too many to list.
     pub leaves: Option<NearLeaves<'b>>,
-    tree: Geometry<'a>,
+    pub tree: Geometry<'a>,
     /// Where the searches of its boxes start.
-    tops: &'b [Lanes],
-    tally: &'b Tally,
+    pub tops: &'b [Lanes],
+    pub tally: &'b Tally,
 }
 
 #[derive(Clone)]
@@ -103,10 +105,15 @@ impl<'a> Sweep<'a> {
         self.others.unwrap_or(self.tree)
     }
 
+    #[inline(always)]
+    fn is_sparse(&self) -> bool {
+        self.searched().len() > SPARSE * self.tree.len()
+    }
+
     /// The tasks of this walk. A twig belongs to the task that has the rank of its first box in Morton order.
     pub fn tasks(&self) -> impl ExactSizeIterator<Item = Range<usize>> + Send + use<> {
         let len = if self.searched().len() == 0 { 0 } else { self.tree.len() };
-        let grain = (len / 64).clamp(1024, 4096);
+        let grain = (len / 64).clamp(if self.is_sparse() { 128 } else { 1024 }, 4096);
         (0..len.div_ceil(grain)).map(move |task| task * grain..(task + 1) * grain)
     }
 
@@ -147,8 +154,8 @@ impl<'a> Sweep<'a> {
                 let top = Lanes::new(place.node(), LaneMask(1 << place.lane()));
                 let fits = twig.list_around(simd, tree, &[top], &Aabb::FINITE);
                 let own = twig.leaves.len;
-                let listed = fits && twig.list_around(simd, others, tops, &reach);
-                if listed || link.is_leaf() {
+                let listed = fits && !self.is_sparse() && twig.list_around(simd, others, tops, &reach);
+                if listed || link.is_leaf() || fits && self.is_sparse() {
                     if listed && others.len() > IN_CACHE {
                         let (own, around) = twig.leaves.tags[..twig.leaves.len].split_at(own);
                         own.iter().for_each(|&leaf| tree.prefetch_leaf(Link(leaf)));

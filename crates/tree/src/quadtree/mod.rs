@@ -12,7 +12,7 @@ use alloc::vec::Vec;
 use quadrille_pool::{Iter, IterMut};
 
 use crate::edit::Editor;
-use crate::error::{check_box, check_moves, ensure};
+use crate::error::{check_box, ensure};
 use crate::workers::Workers;
 use crate::{Aabb, Error, Handle, MAX_OBJECTS, Pool, Region, Search, Stats};
 
@@ -123,9 +123,10 @@ impl<T> Quadtree<T> {
     }
 
     fn move_all(&mut self, workers: Workers, moves: &[(Handle, Aabb)]) -> Result<(), Error> {
-        check_moves(moves.iter().map(|&(handle, aabb)| (handle, [aabb])), |handle| {
-            self.objects.contains(handle)
-        })?;
+        for (index, &(handle, aabb)) in moves.iter().enumerate() {
+            check_box(aabb, Some(index))?;
+            self.objects.get(handle).ok_or(Error::StaleHandle(handle))?;
+        }
         self.tree.0.update_many(workers, moves);
         Ok(())
     }

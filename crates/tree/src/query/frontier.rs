@@ -1,21 +1,18 @@
 //! The traversal that finds what lies in a region.
 //!
-//! It goes breadth first, so that the cache misses of one level overlap, and sorts children into lists
-//! without a branch. When the queue grows long it turns depth first, which keeps it short.
+//! It sorts the children of each node into lists without a branch, and opens leaves in batches.
 
 use core::ops::ControlFlow;
 
 use fearless_simd::{f32x4, i32x4, prelude::*};
 
 use crate::Aabb;
-use crate::buffer::Buffer;
+use crate::buffer::{Queue, QueueBuffer};
 use crate::layout::{Link, Node, Spacing};
 use crate::simd::{Boxes, LaneMask, append};
 use crate::stats::Tally;
 use crate::view::{Geometry, Leaf};
 
-/// The length from which the queue is used as a stack.
-const BREADTH: usize = 24;
 /// How many leaves are gathered before they are opened.
 const BATCH: usize = 28;
 
@@ -84,7 +81,7 @@ impl<S: Simd> Edges<S> {
 }
 
 pub(crate) struct Frontier {
-    queue: Buffer<u32, 96>,
+    queue: QueueBuffer<u32>,
     leaves: [u32; BATCH + 4],
     wholes: [u32; BATCH + 4],
 }
@@ -92,7 +89,7 @@ pub(crate) struct Frontier {
 impl Frontier {
     #[inline(always)]
     pub fn new() -> Self {
-        Self { queue: Buffer::new(), leaves: [0; BATCH + 4], wholes: [0; BATCH + 4] }
+        Self { queue: QueueBuffer::new(), leaves: [0; BATCH + 4], wholes: [0; BATCH + 4] }
     }
 
     /// Reports all below `top` that overlaps `window`, which is finite, and passes the sieve.
@@ -108,37 +105,29 @@ impl Frontier {
         // Only in a packed tree are the slots below a node one run.
         let runs = LaneMask(if tree.spacing == Spacing::Packed { !0 } else { 0 });
         let edges = Edges::new(simd, window);
-        let mut queue = self.queue.at_least(0);
-        (queue[0], self.leaves[0]) = (top.0, top.0);
-        let (mut head, mut tail) = (0, usize::from(top.is_node()));
+        let mut queue = Queue::new(&mut self.queue);
+        (queue.room()[0], self.leaves[0]) = (top.0, top.0);
+        queue.claim(top.is_node().into());
         let (mut leaves, mut wholes) = (usize::from(top.is_leaf()), 0);
         loop {
-            while head < tail && leaves <= BATCH && wholes <= BATCH {
-                if tail + 4 > queue.len() {
-                    queue.copy_within(head..tail, 0);
-                    (head, tail) = (0, tail - head);
-                    queue = self.queue.at_least(tail + 4);
+            while !queue.is_empty() && leaves <= BATCH && wholes <= BATCH {
+                let link = Link(queue.take());
+                if !queue.has_room() {
+                    queue = Queue::regrow(queue.into_span(), &mut self.queue);
                 }
-                let link = Link(if tail - head > BREADTH {
-                    tail -= 1;
-                    queue[tail]
-                } else {
-                    head += 1;
-                    queue[head - 1]
-                });
                 let (node, branch) = (&tree.nodes[link.index()], &tree.branches[link.index()]);
                 let (boxes, links) = (node.boxes(simd), branch.link_lanes(simd));
                 let [hit, inside] = sieve.node(link, node, [edges.overlapped(boxes), edges.around(boxes)]);
                 let is_leaf = LaneMask::of(links.simd_ge(Link::FIRST_LEAF));
                 let whole = hit & inside & (is_leaf | runs);
                 let (to_open, to_enter) = (hit & !whole & is_leaf, hit & !whole & !is_leaf);
-                append(queue, tail, links, to_enter.to_vector(simd));
+                append(queue.room(), 0, links, to_enter.to_vector(simd));
                 // Written again as a number, the first is ready for the next round sooner.
-                queue[tail] = branch.links[to_enter.lowest() % 4].0;
+                queue.room()[0] = branch.links[to_enter.lowest() % 4].0;
+                queue.claim(to_enter.len());
                 append(&mut self.leaves, leaves, links, to_open.to_vector(simd));
                 append(&mut self.wholes, wholes, links, whole.to_vector(simd));
-                (tail, leaves, wholes) =
-                    (tail + to_enter.len(), leaves + to_open.len(), wholes + whole.len());
+                (leaves, wholes) = (leaves + to_open.len(), wholes + whole.len());
             }
             for &link in &self.leaves[..leaves] {
                 tree.prefetch_ids(Link(link));
@@ -148,7 +137,7 @@ impl Frontier {
             for &link in &self.wholes[..wholes] {
                 report(Found::Whole(Link(link)))?;
             }
-            if head == tail {
+            if queue.is_empty() {
                 return ControlFlow::Continue(());
             }
             (leaves, wholes) = (0, 0);
