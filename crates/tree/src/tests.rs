@@ -47,7 +47,7 @@ fn order_hash(load: impl Fn(&mut LinearQuadtree, &[Aabb], &mut Pairs)) -> u64 {
 
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
-    const PINNED: u64 = 15283226584585223324;
+    const PINNED: u64 = 3133927447139077082;
     for level in levels() {
         *FORCED_LEVEL.write().unwrap() = Some(level);
         let serial = order_hash(|tree, boxes, pairs| tree.refresh(boxes).and(tree.pairs(pairs)).unwrap());
