@@ -27,7 +27,8 @@ int main(void) {
         for (size_t i = 0; i < events.began_count; i++) {
             QdPairValues values;
             check(qd_broad_pair_values(broad, &events.began[i], 1, &values));
-            printf("frame %d, contact %u: %s meets %s\n", frame, events.began[i].id, names[values.a], names[values.b]);
+            printf("frame %d, contact %u: %s meets %s\n", frame, events.began[i].id, names[values.a],
+                   names[values.b]);
         }
     }
     check(qd_broad_destroy(broad));

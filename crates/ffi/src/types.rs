@@ -1,6 +1,7 @@
 //! The plain values that cross the boundary, and their Rust twins.
 
-use std::mem::offset_of;
+use std::hint::black_box;
+use std::mem::{offset_of, transmute};
 
 use quadrille::{Aabb, Filter, Handle, Pair, Proxy};
 
@@ -97,7 +98,8 @@ pub extern "C" fn qd_proxy_fixed(aabb: QdBox) -> QdProxy {
 impl From<QdBox> for Aabb {
     #[inline]
     fn from(aabb: QdBox) -> Self {
-        Self::new([aabb.min_x, aabb.min_y], [aabb.max_x, aabb.max_y])
+        // SAFETY: both are four floats, in the same order.
+        unsafe { transmute::<QdBox, Self>(aabb) }
     }
 }
 
@@ -119,8 +121,14 @@ impl From<Aabb> for QdBox {
 impl From<QdHandle> for Handle {
     #[inline]
     fn from(handle: QdHandle) -> Self {
-        Self::from_bits(u64::from(handle.index) << 32 | u64::from(handle.generation))
-            .unwrap_or(Self::DANGLING)
+        // A cast and a branch that is never taken cost a batch less than shifts and a select.
+        #[cold]
+        #[inline(never)]
+        fn null() -> Handle {
+            black_box(Handle::DANGLING)
+        }
+        // SAFETY: the two have the same fields, and a generation that is not 0 is all that a `Handle` asks.
+        if handle.generation == 0 { null() } else { unsafe { transmute::<QdHandle, Self>(handle) } }
     }
 }
 

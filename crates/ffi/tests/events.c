@@ -1,4 +1,5 @@
-// Replaying the events of random edits gives the brute-force pairs, and a rollback gives the same events again.
+// Replaying the events of random edits gives the brute-force pairs, and a rollback gives the same events
+// again.
 #include "check.h"
 
 enum { COUNT = 150, WORLD = 50, MOST_PAIRS = COUNT * COUNT };
@@ -72,9 +73,7 @@ static void edit_one(int i) {
         OK(qd_broad_update_fat(broad, *handle, tight, fattened(tight), &stored));
         CHECK(stored == model_fat_move(i, tight));
         break;
-    default:
-        world.jointed[i] = !world.jointed[i];
-        OK(qd_broad_refilter(broad, *handle));
+    default: world.jointed[i] = !world.jointed[i]; OK(qd_broad_refilter(broad, *handle));
     }
 }
 
@@ -106,9 +105,11 @@ static void replay(const QdPair *pairs, size_t count, bool was_live, bool is_liv
     OK(qd_broad_pair_values(broad, pairs, count, values));
     for (size_t i = 0; i < count; i++) {
         uint64_t a = values[i].a, b = values[i].b;
-        CHECK(pairs[i].a.index < pairs[i].b.index && world.contacts[a][b] == (was_live ? pairs[i].id + 1 : 0));
+        CHECK(pairs[i].a.index < pairs[i].b.index &&
+              world.contacts[a][b] == (was_live ? pairs[i].id + 1 : 0));
         world.contacts[a][b] = world.contacts[b][a] = is_live ? pairs[i].id + 1 : 0;
-        world.digest = ((world.digest * 31 + pairs[i].id) * 31 + pairs[i].a.index) * 31 + pairs[i].b.generation;
+        world.digest =
+            ((world.digest * 31 + pairs[i].id) * 31 + pairs[i].a.index) * 31 + pairs[i].b.generation;
     }
 }
 
@@ -126,7 +127,8 @@ static void step_and_compare(void) {
         size_t partners = 0;
         QdProxy proxy;
         for (int j = 0; j < COUNT; j++) {
-            CHECK(should_pair(i, j) == (world.contacts[i][j] != 0) && world.contacts[i][j] <= counts.pair_id_bound);
+            CHECK(should_pair(i, j) == (world.contacts[i][j] != 0) &&
+                  world.contacts[i][j] <= counts.pair_id_bound);
             partners += should_pair(i, j);
         }
         OK(qd_broad_pairs_of(broad, world.handles[i], pairs, MOST_PAIRS, &listed));
@@ -160,7 +162,8 @@ int main(void) {
     QdBroad *saved;
     OK(qd_broad_create(&broad));
     OK(qd_broad_create(&saved));
-    for (int i = 0; i < COUNT; i++) OK(qd_broad_insert(broad, world.proxies[i] = random_proxy(), i, &world.handles[i]));
+    for (int i = 0; i < COUNT; i++)
+        OK(qd_broad_insert(broad, world.proxies[i] = random_proxy(), i, &world.handles[i]));
     run(2);
 
     saved_world = world;

@@ -74,13 +74,15 @@ static void bad_handles_are_errors(void) {
 }
 
 static void bad_boxes_are_named(void) {
-    QdBoxD bad[] = {{NAN, 0, 1, 1}, {0, -INFINITY, 1, 0}, {5, 0, 4, 1}, {1 + 1e-12, 0, 1, 1}, {0, 0, 1e39, 1}};
+    QdBoxD bad[] = {
+        {NAN, 0, 1, 1}, {0, -INFINITY, 1, 0}, {5, 0, 4, 1}, {1 + 1e-12, 0, 1, 1}, {0, 0, 1e39, 1}};
     for (int i = 0; i < 5; i++) {
         QdMoveD moves[] = {{handles[0], in_doubles(far)}, {handles[1], bad[i]}};
         QdBox box = qd_box_around(bad[i]);
         QdHandle handle;
         FAILS(qd_broad_update_many_d(broad, moves, 2), QD_ERROR_BOX, "box 1, [");
-        FAILS(qd_tree_refresh(tree, (QdBoxArray){&moves[0].aabb, 2, sizeof *moves, true}), QD_ERROR_BOX, "box 1, [");
+        FAILS(qd_tree_refresh(tree, (QdBoxArray){&moves[0].aabb, 2, sizeof *moves, true}), QD_ERROR_BOX,
+              "box 1, [");
         FAILS(qd_broad_insert(broad, qd_proxy_moving(box), 0, &handle), QD_ERROR_BOX, "the box [");
         FAILS(qd_broad_set_proxy(broad, handles[0], qd_proxy_fixed(box)), QD_ERROR_BOX, "the box [");
     }
@@ -98,7 +100,8 @@ static void bad_arguments_are_errors(void) {
     FAILS(qd_tree_refresh(tree, (QdBoxArray){&far, 2, SIZE_MAX, false}), QD_ERROR_ARGUMENT, "stride");
     FAILS(qd_tree_refresh(tree, (QdBoxArray){&far, SIZE_MAX, 0, false}), QD_ERROR_LIMIT, "at most");
     for (int status = -1; status <= QD_ERROR_INTERNAL + 1; status++) {
-        CHECK(!strstr(qd_status_message(status), "unknown") == (status >= QD_OK && status <= QD_ERROR_INTERNAL));
+        CHECK(!strstr(qd_status_message(status), "unknown") ==
+              (status >= QD_OK && status <= QD_ERROR_INTERNAL));
     }
 }
 

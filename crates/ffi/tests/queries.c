@@ -55,11 +55,13 @@ static void compare(const QdRegion *region, const QdProbe *probe, const double *
     Found in_tree = none(reply), in_broad = none(reply);
     uint32_t side = below(3);
     uint64_t mask = below(2) ? QD_MASK_ALL : (uint64_t)1 << 40;
-    OK(region ? qd_tree_query(tree, *region, box_found, &in_tree) : qd_tree_cast(tree, *probe, box_hit, &in_tree));
+    OK(region ? qd_tree_query(tree, *region, box_found, &in_tree)
+              : qd_tree_cast(tree, *probe, box_hit, &in_tree));
     OK(region ? qd_broad_query(broad, *region, side, mask, proxy_found, &in_broad)
               : qd_broad_cast(broad, *probe, side, mask, proxy_hit, &in_broad));
     for (int i = 0; i < COUNT; i++) {
-        bool selected = side != (i % 2 ? QD_SIDE_MOVING : QD_SIDE_FIXED) && (mask == QD_MASK_ALL || i % 3 == 1);
+        bool selected =
+            side != (i % 2 ? QD_SIDE_MOVING : QD_SIDE_FIXED) && (mask == QD_MASK_ALL || i % 3 == 1);
         check_answer(&in_tree, i, right[i]);
         check_answer(&in_broad, i, selected ? right[i] : NAN);
     }
@@ -86,8 +88,9 @@ static void regions_agree_with_a_scan(int kind) {
     float x = (float)below(WORLD), y = (float)below(WORLD);
     QdBox window = {x, y, x + 12, y + 9}, point = {x, y, x, y};
     float corners[] = {x, y, x + 12, y, x + 12, y + 9, x, y + 9};
-    QdRegion regions[] = {qd_region_point(x, y), qd_region_circle(x, y, 5), qd_region_box(window),
-                          qd_region_box_d(in_doubles(window)), qd_region_polygon(corners, 4), qd_region_box(window)};
+    QdRegion regions[] = {qd_region_point(x, y),         qd_region_circle(x, y, 5),
+                          qd_region_box(window),         qd_region_box_d(in_doubles(window)),
+                          qd_region_polygon(corners, 4), qd_region_box(window)};
     double right[COUNT];
     regions[5].inside = true;
     for (int i = 0; i < COUNT; i++) {
@@ -129,11 +132,13 @@ static void odd_queries_have_plain_answers(void) {
     CHECK(finds(everywhere, 0) == COUNT && finds(everywhere, -1) == 1);
     CHECK(finds(qd_region_circle(1e300, 0.1, 2e300), 0) == COUNT);
     CHECK(!finds(qd_region_point(NAN, 0), 0) && !finds(qd_region_circle(9.1, 9.1, -1e-60), 0));
-    CHECK(hits(qd_probe_nearest(9, 9, INFINITY), NAN) == COUNT && hits(qd_probe_nearest(9, 9, INFINITY), -1) == 1);
+    CHECK(hits(qd_probe_nearest(9, 9, INFINITY), NAN) == COUNT &&
+          hits(qd_probe_nearest(9, 9, INFINITY), -1) == 1);
     CHECK(!hits(qd_probe_nearest(9.1, 9, -1e-60), 1) && !hits(qd_probe_nearest(INFINITY, 9, INFINITY), 1));
     CHECK(!hits(qd_probe_ray(0, 9, NAN, 0, 99), 99) && !hits(qd_probe_ray(0, 9, INFINITY, 0, 99), 99));
     CHECK(!hits(qd_probe_ray(0, 9, 1, 0, NAN), 99));
-    FAILS(qd_tree_cast(tree, qd_probe_ray(1e39, 0, -1, 0, 1), box_hit, NULL), QD_ERROR_ARGUMENT, "range of floats");
+    FAILS(qd_tree_cast(tree, qd_probe_ray(1e39, 0, -1, 0, 1), box_hit, NULL), QD_ERROR_ARGUMENT,
+          "range of floats");
 }
 
 // Each query just touches one point. Its numbers are exact in doubles, and too long for floats.

@@ -59,7 +59,8 @@ static void compare_a_frame(QdAllowFn predicate) {
     for (int way = 0; way < WAYS; way++) {
         OK(qd_broad_update_many(broads[way], moves, COUNT));
         OK(qd_broad_step(broads[way], predicate, &caller, &events[way]));
-        OK(qd_tree_find_pairs(trees[way], (QdBoxArray){&moves[0].aabb, COUNT, sizeof *moves, false}, &pairs[way]));
+        OK(qd_tree_find_pairs(trees[way], (QdBoxArray){&moves[0].aabb, COUNT, sizeof *moves, false},
+                              &pairs[way]));
         CHECK(events[way].began_count > 1000 && same_events(events[0], events[way]));
         CHECK(pairs[way].count == pairs[0].count);
         CHECK(!memcmp(pairs[way].pairs, pairs[0].pairs, pairs[0].count * sizeof(QdTreePair)));
@@ -76,7 +77,8 @@ static void *find_proxies(void *broad) {
     CHECK(!*qd_last_error());
     for (uint64_t i = 0; i < 2000; i++) {
         uint64_t sought = i;
-        OK(qd_broad_query(broad, qd_region_box(moves[i].aabb), QD_SIDE_BOTH, QD_MASK_ALL, is_another, &sought));
+        OK(qd_broad_query(broad, qd_region_box(moves[i].aabb), QD_SIDE_BOTH, QD_MASK_ALL, is_another,
+                          &sought));
         CHECK(sought == COUNT);
     }
     return NULL;
