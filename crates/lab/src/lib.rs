@@ -1,0 +1,1 @@
+//! Quadrille's laboratory: simulations, textbook layouts to compare it with, cache measurement and pictures.
