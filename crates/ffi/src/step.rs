@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 
 use quadrille::{Error, Handle, Pair};
 
-use crate::broad::value_of;
+use crate::broad::{Phase, value_of};
 use crate::guarded::Object;
 use crate::status::{Outcome, array, required, room};
 use crate::{QdBroad, QdHandle, QdPair, QdStatus};
@@ -54,12 +54,19 @@ pub unsafe extern "C" fn qd_broad_step(
         workers.run(|is_parallel| match allow.zip(broad) {
             None if is_parallel => phase.par_step(changes),
             None => phase.step(changes),
-            Some((allow, broad)) => phase.step_lending(is_parallel, changes, |phase, [a, b]| {
-                let (value_a, value_b) = (phase[a], phase[b]);
-                broad
-                    .guarded()
-                    .lend(phase, || unsafe { allow(a.into(), value_a, b.into(), value_b, context) })
-            }),
+            Some((allow, broad)) => {
+                let allow = |phase: &Phase, a: Handle, b: Handle| {
+                    let (value_a, value_b) = (phase[a], phase[b]);
+                    broad
+                        .guarded()
+                        .lend(phase, || unsafe { allow(a.into(), value_a, b.into(), value_b, context) })
+                };
+                if is_parallel {
+                    phase.par_step_with(changes, allow)
+                } else {
+                    phase.step_with(changes, allow)
+                }
+            }
         })?;
         (events.began, events.began_count) = (changes.began().as_ptr().cast(), changes.began().len());
         (events.ended, events.ended_count) = (changes.ended().as_ptr().cast(), changes.ended().len());

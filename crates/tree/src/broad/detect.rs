@@ -113,8 +113,8 @@ impl<'a> Meeting<'a> {
 
 impl Findings {
     pub fn find(&mut self, workers: Workers, proxies: &Proxies, limit: usize) -> Result<(), Error> {
-        // A changed proxy is several times the work of a box in the collision pass.
-        let workers = workers.for_boxes(16 * proxies.changed.len());
+        // In boxes of the collision pass: a lone change is the work of many, up to a full pass.
+        let workers = workers.for_boxes((12 * proxies.changed.len()).min(proxies.records.len()));
         self.find_arrivals(workers, proxies, limit)?;
         self.find_departures(workers, proxies)?;
         let Self { arrivals, departures, .. } = self;

@@ -88,6 +88,7 @@ impl LivePairs {
     pub fn add(&mut self, proxies: [u32; 2]) -> u32 {
         let id = self.free.pop().unwrap_or_else(|| {
             self.members.push(FREE);
+            self.free.reserve(self.members.capacity());
             self.members.len() as u32 - 1
         });
         self.link(id, proxies);

@@ -35,7 +35,7 @@ impl<T> BroadPhase<T> {
     /// for name in ["arm", "hand", "ball"] {
     ///     broad.insert(Proxy::moving(Aabb::new([0.0, 0.0], [1.0, 1.0])), name)?;
     /// }
-    /// broad.step_with(&mut changes, |(_, &a), (_, &b)| !joints.contains(&[a, b]))?;
+    /// broad.step_with(&mut changes, |broad, a, b| !joints.contains(&[broad[a], broad[b]]))?;
     /// assert_eq!(changes.began().len(), 2);
     /// # Ok::<(), quadrille::Error>(())
     /// ```
@@ -46,9 +46,9 @@ impl<T> BroadPhase<T> {
     pub fn step_with(
         &mut self,
         changes: &mut Changes,
-        allow: impl FnMut((Handle, &T), (Handle, &T)) -> bool,
+        allow: impl FnMut(&Self, Handle, Handle) -> bool,
     ) -> Result<(), Error> {
-        self.advance_asking(Workers::Serial, changes, allow)
+        self.advance(Workers::Serial, changes, allow)
     }
 
     /// [`step`](Self::step), in parallel.
@@ -62,51 +62,29 @@ impl<T> BroadPhase<T> {
     pub fn par_step_with(
         &mut self,
         changes: &mut Changes,
-        allow: impl FnMut((Handle, &T), (Handle, &T)) -> bool,
+        allow: impl FnMut(&Self, Handle, Handle) -> bool,
     ) -> Result<(), Error> {
-        self.advance_asking(Workers::Parallel, changes, allow)
-    }
-
-    /// [`step_with`](Self::step_with) or its parallel twin, whose predicate can query the broad phase. C
-    /// needs this, where any callback may.
-    #[doc(hidden)]
-    #[cfg(feature = "parallel")]
-    pub fn step_lending(
-        &mut self,
-        is_parallel: bool,
-        changes: &mut Changes,
-        mut allow: impl FnMut(&Self, [Handle; 2]) -> bool,
-    ) -> Result<(), Error> {
-        let workers = if is_parallel { Workers::Parallel } else { Workers::Serial };
-        self.advance(workers, changes, |broad, a, b| {
-            allow(broad, [a, b].map(|index| broad.0.records[index as usize].handle))
-        })
-    }
-
-    fn advance_asking(
-        &mut self,
-        workers: Workers,
-        changes: &mut Changes,
-        mut allow: impl FnMut((Handle, &T), (Handle, &T)) -> bool,
-    ) -> Result<(), Error> {
-        self.advance(workers, changes, |broad, a, b| {
-            let [a, b] = [a, b].map(|index| broad.0.records[index as usize].handle);
-            allow((a, &broad[a]), (b, &broad[b]))
-        })
+        self.advance(Workers::Parallel, changes, allow)
     }
 
     fn advance(
         &mut self,
         workers: Workers,
         changes: &mut Changes,
-        mut allow: impl FnMut(&Self, u32, u32) -> bool,
+        mut allow: impl FnMut(&Self, Handle, Handle) -> bool,
     ) -> Result<(), Error> {
         let Changes { began, ended, findings, limit } = changes;
         let limit = LivePairs::MOST.min(*limit);
         began.clear();
         ended.clear();
         findings.find(workers, &self.proxies.0, limit)?;
-        findings.arrivals.retain(|key| allow(self, key.members()[0], key.members()[1]));
+        findings.arrivals.retain(|key| {
+            // An index is in range, but saying so spares the look-up where `allow` does not need it.
+            let [a, b] = key.members().map(|index| {
+                self.0.records.get(index as usize).map_or(Handle::DANGLING, |record| record.handle)
+            });
+            allow(self, a, b)
+        });
         if self.pair_count() + findings.arrivals.len() - findings.departures.len() > limit {
             return Err(Error::LimitExceeded { limit });
         }

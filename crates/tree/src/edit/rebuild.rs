@@ -83,6 +83,7 @@ impl Editor {
                 .iter()
                 .map(|branch| branch.kind().project(boxes[order[branch.first as usize] as usize]).center()),
         );
+        self.free_nodes.reserve(self.samples.len());
         for (number, leaf) in plan.leaves.iter().enumerate() {
             let (first, len) = (number * LEAF_CAPACITY, leaf.link.len());
             self.set_link(leaf.place, Link::leaf(number, len));

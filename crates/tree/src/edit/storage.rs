@@ -57,6 +57,7 @@ impl Editor {
             lengthen(&mut self.arena.nodes, node + 1, Node::EMPTY);
             lengthen(&mut self.arena.branches, node + 1, branch);
             lengthen(&mut self.samples, node + 1, sample);
+            self.free_nodes.reserve(self.samples.capacity());
         }
         (self.arena.nodes[node], self.arena.branches[node], self.samples[node]) =
             (Node::EMPTY, branch, sample);
@@ -73,6 +74,7 @@ impl Editor {
 
     pub(super) fn set_leaf_count(&mut self, count: usize) {
         lengthen(&mut self.leaves, count, LeafInfo { place: Place::ROOT, home: Home::NOWHERE });
+        self.free_leaves.reserve(self.leaves.capacity());
         lengthen(&mut self.arena.ids, count * LEAF_CAPACITY, Handle::DANGLING);
         lengthen(&mut self.arena.lines, count * size_of::<Rows>() / size_of::<Line>(), Line::zeroed());
     }

@@ -62,7 +62,7 @@ fn a_joint_ends_a_pair_once() {
     with_a_pair(|broad, pair, turn| {
         let mut changes = Changes::new();
         broad.refilter(pair.a).unwrap();
-        broad.step_with(&mut changes, |_, _| false).unwrap();
+        broad.step_with(&mut changes, |_, _, _| false).unwrap();
         assert_eq!((changes.began(), changes.ended()), (&[][..], &[pair][..]));
         broad.update(pair.b, turn(point(50.0, 50.0))).unwrap();
         assert_eq!(step(broad), QUIET);

@@ -49,7 +49,7 @@ fn a_panicking_predicate_amendment_or_drop_consumes_nothing() {
     assert!(began.len() > 1 && ended.len() > 1);
 
     let mut answers = [false].into_iter();
-    assert!(panics(|| broad.step_with(&mut changes, |_, _| answers.next().unwrap())));
+    assert!(panics(|| broad.step_with(&mut changes, |_, _, _| answers.next().unwrap())));
     assert!(panics(|| broad.amend(mover, |proxy| {
         proxy.filter.mask = 0;
         panic!("in an amendment")

@@ -12,14 +12,14 @@ use crate::common::{on_threads, sorted};
 
 /// The events of each step and the order of the trees after it, in a world large enough to be shared out.
 fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
-    let mut rows = Scene::Balls.boxes(12_000, 1);
+    let mut rows = Scene::Balls.boxes(19_000, 1);
     let (mut motion, mut broad, mut changes) =
         (Scene::Balls.motion(&rows, 1), BroadPhase::new(), Changes::new());
     let insert = |(i, &row): (usize, &[f32; 4])| {
         broad.insert(Proxy { fixed: i % 7 == 0, sensor: i % 2 == 0, ..Proxy::moving(row.into()) }, i).unwrap()
     };
     let handles: Vec<Handle> = rows.iter().enumerate().map(insert).collect();
-    let allow = |(_, &a): (Handle, &usize), (_, &b): (Handle, &usize)| (a + b) % 9 > 0;
+    let allow = |broad: &BroadPhase<usize>, a: Handle, b: Handle| (broad[a] + broad[b]) % 9 > 0;
 
     let mut log = Vec::new();
     for (frame, stride) in [1, 1, 4, 100, 1, 5, 1].into_iter().enumerate() {

@@ -247,9 +247,9 @@ impl World {
         let limit = needed.saturating_sub(usize::from(self.below(5) == 0));
         self.changes.set_limit(limit);
         let mut asked = Vec::new();
-        let result = self.broad.step_with(&mut self.changes, |(a, &first), (b, &second)| {
+        let result = self.broad.step_with(&mut self.changes, |broad, a, b| {
             asked.push([a, b]);
-            predicate(first, second)
+            predicate(broad[a], broad[b])
         });
         if limit < needed {
             assert_eq!(result, Err(Error::LimitExceeded { limit }));
