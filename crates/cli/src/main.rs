@@ -7,7 +7,6 @@ mod measure;
 mod pairs;
 mod query;
 mod simulate;
-mod simulation;
 mod table;
 
 use std::{

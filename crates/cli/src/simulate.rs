@@ -11,9 +11,8 @@ use clap::{
     value_parser,
 };
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use quadrille_lab::simulations::{Balls, Frame, PHASES};
 use quadrille_scenes::{Rng, Scene, oracle};
-
-use crate::simulation::{Frame, PHASES, Simulation};
 
 const MAX_COUNT: i64 = 20_000_000;
 const MAX_FRAMES: i64 = 1_000_000;
@@ -48,7 +47,7 @@ fn scene_parser() -> impl TypedValueParser<Value = Scene> {
 
 /// A finished run.
 struct Run {
-    world: Simulation,
+    world: Balls,
     frames: Vec<Frame>,
     first_energy: f64,
     boxes_checked: usize,
@@ -74,8 +73,7 @@ fn simulate(options: &Options) -> Result<Run> {
     let bar = ProgressBar::new(options.frames.into()).with_style(style).with_finish(ProgressFinish::AndClear);
     bar.tick();
 
-    let mut world =
-        Simulation::new(&options.scene.boxes(options.count as usize, options.seed), options.seed)?;
+    let mut world = Balls::new(&options.scene.boxes(options.count as usize, options.seed), options.seed)?;
     let first_energy = world.energy();
     let (mut frames, mut boxes_checked) = (Vec::new(), 0);
     let mut rng = Rng::new(options.seed);

@@ -1,1 +1,3 @@
 //! Quadrille's laboratory: simulations, textbook layouts to compare it with, cache measurement and pictures.
+
+pub mod simulations;

@@ -3,11 +3,13 @@
 //! Collisions are elastic and are resolved one by one in the tree's pair order. So kinetic energy is conserved, and
 //! a run is the same on any number of threads.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use quadrille::{Aabb, Error, LinearQuadtree, Pairs};
+use quadrille::{Aabb, Circle, Error, LinearQuadtree, Pairs, Region};
 use quadrille_scenes::Rng;
 use rayon::prelude::*;
+
+use super::{dot, stopwatch};
 
 /// The names of a frame's phases, in the order in which they run.
 pub const PHASES: [&str; 4] = ["move", "refresh", "pairs", "collide"];
@@ -21,7 +23,7 @@ const SEPARATION: f32 = 0.4;
 /// The fewest balls worth moving as a task of their own.
 const BALLS_A_TASK: usize = 4096;
 
-/// What one frame did.
+/// What one frame of [`Balls`] did.
 pub struct Frame {
     /// The time taken by each of the [`PHASES`].
     pub times: [Duration; PHASES.len()],
@@ -32,7 +34,7 @@ pub struct Frame {
 }
 
 /// A world of balls, with the buffers that its frames reuse.
-pub struct Simulation {
+pub struct Balls {
     balls: Vec<Ball>,
     walls: Aabb,
     boxes: Vec<Aabb>,
@@ -40,7 +42,7 @@ pub struct Simulation {
     pairs: Pairs,
 }
 
-impl Simulation {
+impl Balls {
     /// Gives each box the largest ball that fits in it and a random velocity, and puts walls around them all.
     ///
     /// A box keeps its shape and travels with its ball.
@@ -66,11 +68,7 @@ impl Simulation {
 
     /// Runs one frame, in the current rayon pool.
     pub fn step(&mut self) -> Result<Frame, Error> {
-        let mut mark = Instant::now();
-        let mut lap = || {
-            let start = std::mem::replace(&mut mark, Instant::now());
-            mark - start
-        };
+        let mut lap = stopwatch();
         self.move_balls();
         let moving = lap();
         self.tree.par_refresh(&self.boxes)?;
@@ -81,7 +79,42 @@ impl Simulation {
         Ok(Frame { times: [moving, refreshing, pairing, lap()], pairs: self.pairs.len(), contacts })
     }
 
-    /// The boxes as the last frame indexed them.
+    /// Makes `tries` attempts to put a ball in `brush`, flying outward. An attempt fails on a spot that is taken or
+    /// outside the walls, so spraying one place does not heap balls up without end.
+    pub fn spray(&mut self, brush: Circle, radius: f32, tries: usize, rng: &mut Rng) -> Result<(), Error> {
+        for _ in 0..tries {
+            let (outward, distance) = (rng.vector(1.0), brush.radius * rng.unit().sqrt());
+            let center = [0, 1].map(|axis| brush.center[axis] + distance * outward[axis]);
+            let aabb = Aabb::from_center_half_size(center, [radius; 2]);
+            if self.walls.contains(&aabb) && self.tree.any(center).is_none() {
+                self.balls
+                    .push(Ball { velocity: outward.map(|along| along * radius), ..Ball::inside(&aabb) });
+                self.boxes.push(aabb);
+            }
+        }
+        self.reindex()
+    }
+
+    /// Removes the balls whose boxes touch `brush`. The ids of the others close up.
+    pub fn erase(&mut self, brush: Circle) -> Result<(), Error> {
+        let mut boxes = self.boxes.iter();
+        self.balls.retain(|_| boxes.next().is_some_and(|aabb| !brush.overlaps(aabb)));
+        self.boxes.retain(|aabb| !brush.overlaps(aabb));
+        self.reindex()
+    }
+
+    /// The box that the balls stay in.
+    pub fn walls(&self) -> Aabb {
+        self.walls
+    }
+
+    /// How far a ball flies in a frame.
+    pub fn speed(&self, id: u32) -> f32 {
+        let velocity = self.balls[id as usize].velocity;
+        dot(velocity, velocity).sqrt()
+    }
+
+    /// The boxes as they were last indexed.
     pub fn boxes(&self) -> &[Aabb] {
         &self.boxes
     }
@@ -91,7 +124,7 @@ impl Simulation {
         &self.tree
     }
 
-    /// The pairs that the last frame found among [`boxes`](Self::boxes).
+    /// The overlapping pairs among [`boxes`](Self::boxes).
     pub fn pairs(&self) -> &Pairs {
         &self.pairs
     }
@@ -99,6 +132,11 @@ impl Simulation {
     /// The kinetic energy of all the balls.
     pub fn energy(&self) -> f64 {
         self.balls.iter().map(|ball| f64::from(0.5 * ball.mass * dot(ball.velocity, ball.velocity))).sum()
+    }
+
+    fn reindex(&mut self) -> Result<(), Error> {
+        self.tree.par_refresh(&self.boxes)?;
+        self.tree.par_pairs(&mut self.pairs)
     }
 
     fn move_balls(&mut self) {
@@ -171,10 +209,6 @@ impl Ball {
     }
 }
 
-fn dot(a: [f32; 2], b: [f32; 2]) -> f32 {
-    a[0] * b[0] + a[1] * b[1]
-}
-
 #[cfg(test)]
 mod tests {
     use quadrille_scenes::{Scene, oracle};
@@ -208,7 +242,7 @@ mod tests {
     #[test]
     fn every_scene_keeps_its_energy_its_balls_and_its_pairs_right() {
         for scene in Scene::ALL {
-            let mut world = Simulation::new(&scene.boxes(400, 2), 2).unwrap();
+            let mut world = Balls::new(&scene.boxes(400, 2), 2).unwrap();
             let energy = world.energy();
             for _ in 0..1000 {
                 world.step().unwrap();
@@ -222,8 +256,28 @@ mod tests {
     }
 
     #[test]
+    fn brushes_add_within_the_walls_and_erase_what_they_touch() {
+        let mut world = Balls::new(&Scene::Balls.boxes(400, 1), 1).unwrap();
+        let (corner, mut rng) = (Circle::new([2.0, 2.0], 6.0), Rng::new(1));
+        for _ in 0..200 {
+            world.spray(corner, 0.5, 20, &mut rng).unwrap();
+        }
+        assert!((420..600).contains(&world.boxes().len()), "{}", world.boxes().len());
+        assert!(world.boxes().iter().all(|aabb| world.walls().contains(aabb)));
+
+        let spared = world.boxes().iter().filter(|aabb| !corner.overlaps(aabb)).count();
+        world.erase(corner).unwrap();
+        assert_eq!((world.tree().len(), world.tree().any(corner)), (spared, None));
+        assert!(world.balls.iter().map(|ball| ball.center).eq(world.boxes().iter().map(Aabb::center)));
+        assert_eq!(world.pairs().len(), oracle::pairs(bytemuck::cast_slice(world.boxes())).len());
+
+        world.erase(Circle::new([0.0; 2], 1e3)).unwrap();
+        assert_eq!((world.step().unwrap().pairs, world.boxes().len()), (0, 0));
+    }
+
+    #[test]
     fn balls_that_begin_inside_each_other_come_apart() {
-        let mut world = Simulation::new(&Scene::Balls.boxes(2000, 1), 1).unwrap();
+        let mut world = Balls::new(&Scene::Balls.boxes(2000, 1), 1).unwrap();
         let contacts: Vec<usize> = (0..200).map(|_| world.step().unwrap().contacts).collect();
         assert!((1..contacts[0] / 3).contains(&contacts[199]), "{contacts:?}");
     }
