@@ -10,7 +10,6 @@ mod crowd;
 pub mod digest;
 mod engine;
 mod entrants;
-pub mod grid;
 mod heap;
 mod index;
 mod ours;

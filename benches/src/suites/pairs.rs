@@ -3,12 +3,12 @@
 use anyhow::{Context, Result};
 use bytemuck::cast_slice;
 use quadrille::{Aabb, LinearQuadtree, Pairs};
+use quadrille_lab::layouts::Grid;
 use quadrille_scenes::Scene;
 
 use super::{OURS, Suite};
 use crate::Rect;
 use crate::digest::Digest;
-use crate::grid::Grid;
 use crate::peers::broccoli::{self, Broccoli};
 use crate::peers::packed;
 use crate::peers::parry::{self, Parry};
@@ -81,7 +81,7 @@ pub const GRID: Suite = Suite {
     rows: |plan, table| {
         rows(table, plan.scenes(&[Scene::Balls, Scene::Pile], &SIZES), || {
             let grid =
-                peer("uniform grid", Role::Peer, Grid::find_pairs, |grid| Digest::of_pairs(grid.pairs()));
+                peer("uniform grid", Role::Peer, Grid::find_pairs, |grid| Digest::of_pairs(grid.found()));
             vec![refreshing(OURS, Role::Ours), grid]
         })
     },

@@ -1,12 +1,11 @@
 //! The uniform grid is exact on any valid boxes, not only on those that it is tuned for.
 
-use quadrille_benches::Rect;
-use quadrille_benches::grid::Grid;
+use quadrille_lab::layouts::Grid;
 use quadrille_scenes::{Rng, Scene, oracle};
 
-fn check(grid: &mut Grid, boxes: &[Rect]) {
+fn check(grid: &mut Grid, boxes: &[[f32; 4]]) {
     grid.find_pairs(boxes);
-    let mut pairs: Vec<[u32; 2]> = grid.pairs().iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
+    let mut pairs: Vec<[u32; 2]> = grid.found().iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
     pairs.sort_unstable();
     assert_eq!(pairs, oracle::pairs(boxes), "{boxes:?}");
 }
@@ -32,7 +31,7 @@ fn it_matches_the_oracle_on_touching_flat_tiny_and_huge_boxes() {
     let scales = [0.0, 1e-45, 0.1, 1.0, 1e7, f32::MAX / 8.0];
     for _ in 0..2_000 {
         let axes = [(); 2].map(|()| (scales[rng.below(scales.len())], [1, 2, 17][rng.below(3)]));
-        let boxes: Vec<Rect> = (0..rng.below(50))
+        let boxes: Vec<[f32; 4]> = (0..rng.below(50))
             .map(|_| {
                 let [x, y] = axes.map(|(scale, sizes)| {
                     let min = rng.below(17);

@@ -7,8 +7,12 @@
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch, f32x8, prelude::*};
+use quadrille::Aabb;
 
-use crate::Rect;
+use super::textbook::{Meter, check_boxes, check_room, is_window};
+use super::{Error, Layout, Work};
+
+type Rect = [f32; 4];
 
 const LANES: usize = 8;
 
@@ -31,7 +35,7 @@ fn larger(a: f32, b: f32) -> f32 {
 }
 
 /// The cells along one axis.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 struct Axis {
     origin: f32,
     scale: f32,
@@ -56,6 +60,9 @@ impl Axis {
 /// The grid, with buffers that it reuses from frame to frame.
 #[derive(Default)]
 pub struct Grid {
+    axes: [Axis; 2],
+    /// A bound on the width and the height of a box.
+    largest: [f32; 2],
     /// The boxes in the order of the last frame, which is nearly sorted, so that sorting stays in the cache.
     staged: Vec<(Rect, u32)>,
     keys: Vec<u32>,
@@ -70,26 +77,57 @@ pub struct Grid {
 }
 
 impl Grid {
-    /// Finds the overlapping pairs of `boxes`, which must be finite and not inverted.
+    /// A frame without checks or limits: finds the pairs of `boxes`, which must be finite and not inverted.
     pub fn find_pairs(&mut self, boxes: &[Rect]) {
-        self.found = 0;
-        if !boxes.is_empty() {
-            dispatch!(Level::new(), simd => {
-                let (axes, widest) = self.stage(boxes);
-                self.sort(axes);
-                self.search(simd, axes, widest);
+        self.fill(boxes);
+        self.search_all(usize::MAX, &mut ());
+    }
+
+    /// The pairs last found, with either id first.
+    pub fn found(&self) -> &[[u32; 2]] {
+        &self.pairs[..self.found]
+    }
+
+    /// About how many box tests the pair search makes, judged by a sample of the boxes.
+    pub(super) fn rough_pair_tests(&self) -> f64 {
+        let step = self.staged.len() / 1000 + 1;
+        let runs = self.staged.iter().step_by(step).flat_map(|&(rect, _)| self.runs(rect));
+        // A window also looks back, where the pair search does not.
+        runs.map(|run| (run.len() + 1) as f64).sum::<f64>() * step as f64 / 2.0
+    }
+
+    fn fill(&mut self, boxes: &[Rect]) {
+        if boxes.is_empty() {
+            self.staged.clear();
+        } else {
+            dispatch!(Level::new(), _simd => {
+                self.stage(boxes);
+                self.sort(self.axes);
             });
         }
     }
 
-    /// The pairs last found, with either id first.
-    pub fn pairs(&self) -> &[[u32; 2]] {
-        &self.pairs[..self.found]
+    fn search_all(&mut self, limit: usize, meter: &mut impl Meter) {
+        dispatch!(Level::new(), simd => self.search(simd, limit, meter));
     }
 
-    /// Gathers the boxes, and returns the cells that suit them and a bound on their width.
+    fn sorted(&self) -> Sorted<'_> {
+        Sorted { coordinates: self.coordinates.each_ref().map(|values| &values[..]), ids: &self.ids }
+    }
+
+    /// The boxes that could overlap a window, one run a row.
+    fn runs(&self, window: Rect) -> impl Iterator<Item = Range<usize>> {
+        let [x, y] = self.axes;
+        let (left, right) = (x.cell(window[0] - self.largest[0]), x.cell(window[2]) + 1);
+        let start = move |row: u32, column: u32| self.starts[(row * x.cells + column) as usize] as usize;
+        let can_find = !self.staged.is_empty() && is_window(bytemuck::cast(window));
+        let rows = y.cell(window[1] - self.largest[1])..if can_find { y.cell(window[3]) + 1 } else { 0 };
+        rows.map(move |row| start(row, left)..start(row, right))
+    }
+
+    /// Gathers the boxes, and chooses the cells that suit them.
     #[inline(always)]
-    fn stage(&mut self, boxes: &[Rect]) -> ([Axis; 2], f32) {
+    fn stage(&mut self, boxes: &[Rect]) {
         if self.staged.len() != boxes.len() {
             self.ids = (0..(boxes.len() + LANES) as u32).collect();
         }
@@ -107,7 +145,7 @@ impl Grid {
         let sparse_side = (width * height / budget).sqrt();
         let y = Axis::new(-bounds[1], height, sparse_side.max(size[1].into()), budget);
         let x = Axis::new(-bounds[0], width, f64::from(size[0]) / COLUMNS_A_BOX, budget / f64::from(y.cells));
-        ([x, y], size[0].next_up())
+        (self.axes, self.largest) = ([x, y], size.map(f32::next_up));
     }
 
     #[inline(always)]
@@ -141,9 +179,10 @@ impl Grid {
         }
     }
 
-    /// Tests each box against the later ones that it could reach.
+    /// Tests each box against the later ones that it could reach, until there are more than `limit` pairs.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, [x, y]: [Axis; 2], widest: f32) {
+    fn search<S: Simd>(&mut self, simd: S, limit: usize, meter: &mut impl Meter) {
+        let ([x, y], widest) = (self.axes, self.largest[0]);
         let (ids, starts) = (&self.ids[..], &self.starts[..]);
         let [min_x, min_y, max_x, max_y] = self.coordinates.each_ref().map(|values| &values[..ids.len()]);
         let sorted = Sorted { coordinates: [min_x, min_y, max_x, max_y], ids };
@@ -154,18 +193,71 @@ impl Grid {
             let (left, right) = (x.cell(rect[0] - widest), x.cell(rect[2]) + 1);
             let (mut row, last_row) = (y.cell(rect[1]), y.cell(rect[3]));
             let run = slot + 1..start(row, right);
+            meter.count(1, run.len());
             found = sorted.scan(simd, rect, ids[slot], run, &mut self.pairs, found);
             // Scanning the next row in vain costs less than mispredicting whether the box reaches it.
             loop {
                 row += 1;
                 let run = start(row, left)..start(row, right);
+                meter.count(1, run.len());
                 found = sorted.scan(simd, rect, ids[slot], run, &mut self.pairs, found);
                 if row >= last_row {
                     break;
                 }
             }
+            if found > limit {
+                break;
+            }
         }
         self.found = found;
+    }
+}
+
+impl Layout for Grid {
+    fn build(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+        check_boxes(boxes)?;
+        self.fill(bytemuck::cast_slice(boxes));
+        Ok(())
+    }
+
+    fn query(&mut self, window: Aabb, hits: &mut Vec<u32>) {
+        let (window, sorted) = (bytemuck::cast(window), self.sorted());
+        hits.clear();
+        dispatch!(Level::new(), simd => for run in self.runs(window) {
+            for first in run.clone().step_by(LANES) {
+                let mut lanes = sorted.test(simd, window, first..run.end);
+                while lanes != 0 {
+                    hits.push(sorted.ids[first + lanes.trailing_zeros() as usize]);
+                    lanes &= lanes - 1;
+                }
+            }
+        });
+    }
+
+    fn pairs(&mut self) -> Result<usize, Error> {
+        self.search_all(quadrille::DEFAULT_LIMIT, &mut ());
+        check_room(self.found).inspect_err(|_| self.found = 0)?;
+        Ok(self.found)
+    }
+
+    fn found_pairs(&self) -> Vec<[u32; 2]> {
+        self.found().to_vec()
+    }
+
+    fn query_work(&mut self, window: Aabb) -> Work {
+        let mut work = Work::default();
+        self.runs(bytemuck::cast(window)).for_each(|run| work.count(1, run.len()));
+        work
+    }
+
+    fn pair_work(&mut self) -> Work {
+        let mut work = Work::default();
+        self.search_all(quadrille::DEFAULT_LIMIT, &mut work);
+        work
+    }
+
+    fn bytes(&self) -> usize {
+        size_of_val(&self.starts[..]) + self.ids.len() * size_of::<(Rect, u32)>()
     }
 }
 
@@ -176,6 +268,18 @@ struct Sorted<'a> {
 }
 
 impl Sorted<'_> {
+    /// Which of the first eight boxes of `run` overlap `rect`, one bit each.
+    #[inline(always)]
+    fn test<S: Simd>(&self, simd: S, rect: Rect, run: Range<usize>) -> u32 {
+        let lanes = run.start..run.start + LANES;
+        let [min_x, min_y, max_x, max_y] = self.coordinates;
+        let in_x = f32x8::from_slice(simd, &min_x[lanes.clone()]).simd_le(rect[2])
+            & f32x8::from_slice(simd, &max_x[lanes.clone()]).simd_ge(rect[0]);
+        let in_y = f32x8::from_slice(simd, &min_y[lanes.clone()]).simd_le(rect[3])
+            & f32x8::from_slice(simd, &max_y[lanes]).simd_ge(rect[1]);
+        (in_x & in_y).to_bitmask() as u32 & ((1 << (run.end - run.start).min(LANES)) - 1)
+    }
+
     /// Appends to the first `found` of `pairs` those of `rect` with the boxes of `run`, and returns the new count.
     #[inline(always)]
     fn scan<S: Simd>(
@@ -188,18 +292,11 @@ impl Sorted<'_> {
         mut found: usize,
     ) -> usize {
         loop {
-            let lanes = run.start..run.start + LANES;
-            let [min_x, min_y, max_x, max_y] = self.coordinates;
-            let in_x = f32x8::from_slice(simd, &min_x[lanes.clone()]).simd_le(rect[2])
-                & f32x8::from_slice(simd, &max_x[lanes.clone()]).simd_ge(rect[0]);
-            let in_y = f32x8::from_slice(simd, &min_y[lanes.clone()]).simd_le(rect[3])
-                & f32x8::from_slice(simd, &max_y[lanes.clone()]).simd_ge(rect[1]);
-            let mut hits = (in_x & in_y).to_bitmask() as u32 & ((1 << (run.end - run.start).min(LANES)) - 1);
-
+            let mut hits = self.test(simd, rect, run.clone());
             if pairs.len() < found + 2 * LANES {
                 pairs.resize(2 * (found + LANES), [0; 2]);
             }
-            let others = &self.ids[lanes];
+            let others = &self.ids[run.start..run.start + LANES];
             let mut next = found;
             found += hits.count_ones() as usize;
             loop {

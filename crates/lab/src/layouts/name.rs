@@ -1,0 +1,113 @@
+//! The layouts by name.
+
+use std::{collections::LinkedList, fmt, str::FromStr};
+
+use super::nodes::{Boxed, Pooled};
+use super::ours::{Editable, Linear};
+use super::placement::{Duplicating, Loose, Point, Strict};
+use super::scan::Scan;
+use super::textbook::Adapter;
+use super::tree::Tree;
+use super::{Grid, Layout, Settings};
+
+/// A kind of [`Layout`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Name {
+    /// A `Vec`, in which every box is tested.
+    Scan,
+    /// The same scan over a linked list.
+    List,
+    /// Boxed nodes that hold points, and split at a capacity.
+    Point,
+    /// A box stays in the deepest node that contains it.
+    Strict,
+    /// A box goes into every leaf that it touches.
+    Duplicating,
+    /// A box stays in the deepest node that contains it when its cell is doubled.
+    Loose,
+    /// A uniform grid.
+    Grid,
+    /// [`Strict`](Self::Strict), with its nodes in a pool.
+    Pooled,
+    /// [`quadrille::Quadtree`], filled one box at a time.
+    Editable,
+    /// [`quadrille::LinearQuadtree`].
+    Linear,
+}
+
+impl Name {
+    /// Every layout.
+    pub const ALL: [Self; 10] = [
+        Self::Scan,
+        Self::List,
+        Self::Point,
+        Self::Strict,
+        Self::Duplicating,
+        Self::Loose,
+        Self::Grid,
+        Self::Pooled,
+        Self::Editable,
+        Self::Linear,
+    ];
+
+    /// The lower-case name, as printed and parsed.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Scan => "scan",
+            Self::List => "list",
+            Self::Point => "point",
+            Self::Strict => "strict",
+            Self::Duplicating => "duplicating",
+            Self::Loose => "loose",
+            Self::Grid => "grid",
+            Self::Pooled => "pooled",
+            Self::Editable => "editable",
+            Self::Linear => "linear",
+        }
+    }
+
+    /// Whether it has cells to [inspect](Layout::tree).
+    pub fn is_tree(self) -> bool {
+        !matches!(self, Self::Scan | Self::List | Self::Grid)
+    }
+
+    /// Whether it is a tree that heeds [`Settings`].
+    pub fn is_textbook_tree(self) -> bool {
+        self.is_tree() && !matches!(self, Self::Editable | Self::Linear)
+    }
+
+    /// An empty layout of this kind.
+    pub fn layout(self, settings: Settings) -> Box<dyn Layout> {
+        match self {
+            Self::Scan => Adapter::boxed(Scan(Vec::new())),
+            Self::List => Adapter::boxed(Scan(LinkedList::new())),
+            Self::Point => Adapter::boxed(Tree::<Point, Boxed<_>>::empty(settings)),
+            Self::Strict => Adapter::boxed(Tree::<Strict, Boxed<_>>::empty(settings)),
+            Self::Duplicating => Adapter::boxed(Tree::<Duplicating, Boxed<_>>::empty(settings)),
+            Self::Loose => Adapter::boxed(Tree::<Loose, Boxed<_>>::empty(settings)),
+            Self::Grid => Box::new(Grid::default()),
+            Self::Pooled => Adapter::boxed(Tree::<Strict, Pooled<_>>::empty(settings)),
+            Self::Editable => Box::new(Editable::default()),
+            Self::Linear => Box::new(Linear::default()),
+        }
+    }
+}
+
+impl fmt::Display for Name {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(self.name())
+    }
+}
+
+impl FromStr for Name {
+    type Err = UnknownLayout;
+
+    fn from_str(text: &str) -> Result<Self, UnknownLayout> {
+        Self::ALL.into_iter().find(|name| name.name() == text).ok_or_else(|| UnknownLayout(text.to_owned()))
+    }
+}
+
+/// A name that no layout has.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("no layout is named {:?}; the layouts are {}", .0, Name::ALL.map(Name::name).join(", "))]
+pub struct UnknownLayout(String);
