@@ -5,6 +5,7 @@
 mod exact;
 mod measure;
 mod pairs;
+mod profile;
 mod query;
 mod simulate;
 mod table;
@@ -36,6 +37,8 @@ enum Command {
     Pairs(pairs::Options),
     /// List the boxes of a CSV file that lie in a region, along a ray, or nearest to a point
     Query(Box<query::Options>),
+    /// Compare Quadrille with textbook layouts: time, memory, work and cache misses
+    Profile(profile::Options),
 }
 
 fn main() -> ExitCode {
@@ -45,6 +48,7 @@ fn main() -> ExitCode {
         Command::Simulate(options) => simulate::run(&options, out),
         Command::Pairs(options) => pairs::run(&options, out),
         Command::Query(options) => query::run(&options, out),
+        Command::Profile(options) => profile::run(&options, out),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

@@ -1,0 +1,47 @@
+//! Takes one layout through the phases. The timed run and the simulated run share this, so they do the same work.
+
+use super::{Phase, Workload};
+use crate::layouts::{Error, Layout, Name, Settings};
+
+/// A layout and what it is given.
+pub(super) struct Subject<'a> {
+    pub layout: Box<dyn Layout>,
+    workload: &'a Workload,
+    hits: Vec<u32>,
+    aged: bool,
+}
+
+impl<'a> Subject<'a> {
+    /// Builds the layout, which is also the warm-up of [`Phase::Build`].
+    pub fn new(name: Name, settings: Settings, workload: &'a Workload) -> Result<Self, Error> {
+        let mut layout = name.layout(settings);
+        layout.build(&workload.boxes)?;
+        Ok(Self { layout, workload, hits: Vec::new(), aged: false })
+    }
+
+    /// Prepares to measure a phase. Phases must come in their order.
+    pub fn warm_up(&mut self, phase: Phase) -> Result<(), Error> {
+        if phase == Phase::Build {
+            return Ok(());
+        }
+        if !std::mem::replace(&mut self.aged, true) {
+            self.layout.churn(&self.workload.boxes)?;
+        }
+        self.run(phase, 0).map(drop)
+    }
+
+    /// Runs a phase once, as the `run`th after its warm-up, and gives the number of hits or pairs that it found.
+    pub fn run(&mut self, phase: Phase, run: usize) -> Result<Option<u64>, Error> {
+        match phase {
+            Phase::Build => self.layout.build(&self.workload.boxes).map(|()| None),
+            Phase::Query => {
+                let query = |&window| {
+                    self.layout.query(window, &mut self.hits);
+                    self.hits.len() as u64
+                };
+                Ok(Some(self.workload.batch(run).iter().map(query).sum()))
+            }
+            Phase::Pairs => Ok(Some(self.layout.pairs()? as u64)),
+        }
+    }
+}
