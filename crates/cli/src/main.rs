@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod draw;
 mod exact;
 mod measure;
 mod pairs;
@@ -39,6 +40,8 @@ enum Command {
     Query(Box<query::Options>),
     /// Compare Quadrille with textbook layouts: time, memory, work and cache misses
     Profile(profile::Options),
+    /// Draw the tree of a CSV file or a scene as SVG, with the nodes that a query visits
+    Draw(Box<draw::Options>),
 }
 
 fn main() -> ExitCode {
@@ -49,6 +52,7 @@ fn main() -> ExitCode {
         Command::Pairs(options) => pairs::run(&options, out),
         Command::Query(options) => query::run(&options, out),
         Command::Profile(options) => profile::run(&options, out),
+        Command::Draw(options) => draw::run(&options, out),
     };
     match outcome {
         Err(error) if !is_closed_pipe(&error) => {

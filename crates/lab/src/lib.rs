@@ -1,5 +1,6 @@
 //! Quadrille's laboratory: simulations, textbook layouts to compare it with, cache measurement and pictures.
 
+pub mod draw;
 pub mod layouts;
 #[cfg(feature = "profile")]
 pub mod profile;
