@@ -105,7 +105,11 @@ fn draw_heading(area: &Area<'_>, title: &str, rows: &[&Row]) -> Result<()> {
 
 fn draw_panel(area: &Area<'_>, phase: Phase, rows: &[&Row], caches: &[Cache]) -> Result<()> {
     let point = |row: &&Row| (row.count as f64, row.nanoseconds_each.unwrap_or_default());
-    let counts = span(rows.iter().map(|row| point(row).0));
+    let counts = rows.iter().map(|row| point(row).0);
+    // The axis runs on to the first cache that holds them all.
+    let roomy =
+        caches.iter().map(|cache| cache.boxes()).find(|&room| counts.clone().all(|count| count <= room));
+    let counts = span(counts.chain(roomy));
     let times = span(rows.iter().map(|row| point(row).1));
     let mut chart = ChartBuilder::on(area)
         .caption(format!("{}: ns a {}", phase.name(), phase.unit()), (FONT, 20).into_font().color(&INK))
@@ -126,7 +130,7 @@ fn draw_panel(area: &Area<'_>, phase: Phase, rows: &[&Row], caches: &[Cache]) ->
     for cache in caches.iter().filter(|cache| counts.contains(&cache.boxes())) {
         let (bottom, top) = ((cache.boxes(), times.start), (cache.boxes(), times.end));
         chart.draw_series(DashedLineSeries::new([bottom, top], 4, 4, INK.into()))?;
-        let style = (FONT, 15).into_font().color(&INK).pos(Pos::new(HPos::Right, VPos::Top));
+        let style = (FONT, 13).into_font().color(&INK).pos(Pos::new(HPos::Right, VPos::Top));
         chart.draw_series([EmptyElement::at(top) + Text::new(cache.label(), (-4, 2), style)])?;
     }
     for (layout, pen) in pens(rows) {
