@@ -6,9 +6,11 @@ use quadrille_lab::layouts::Settings;
 
 use crate::theme;
 
-/// Whether a key was just pressed, other than to type into a field.
+/// Whether a key was just pressed, other than to type into a field or to work the widget in focus.
 pub fn pressed(ui: &Ui, key: Key) -> bool {
-    !ui.ctx().egui_wants_keyboard_input() && ui.input(|input| input.key_pressed(key))
+    let taken =
+        if key == Key::Space { ui.ctx().egui_wants_keyboard_input() } else { ui.ctx().text_edit_focused() };
+    !taken && ui.input(|input| input.key_pressed(key))
 }
 
 pub fn section(ui: &mut Ui, title: &str) {

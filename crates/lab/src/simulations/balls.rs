@@ -17,6 +17,9 @@ pub const PHASES: [&str; 4] = ["move", "refresh", "pairs", "collide"];
 /// At the start, the fastest ball covers this share of the mean radius in a frame.
 const TOP_SPEED: f32 = 0.2;
 
+/// A sprayed ball covers this share of its radius in a frame. Much more would blast a hole in the crowd.
+const SPRAY_SPEED: f32 = 0.4;
+
 /// The share of their overlap by which two balls are pushed apart in a frame. More makes a crowd tremble.
 const SEPARATION: f32 = 0.4;
 
@@ -87,8 +90,10 @@ impl Balls {
             let center = [0, 1].map(|axis| brush.center[axis] + distance * outward[axis]);
             let aabb = Aabb::from_center_half_size(center, [radius; 2]);
             if self.walls.contains(&aabb) && self.tree.any(center).is_none() {
-                self.balls
-                    .push(Ball { velocity: outward.map(|along| along * radius), ..Ball::inside(&aabb) });
+                self.balls.push(Ball {
+                    velocity: outward.map(|along| along * SPRAY_SPEED * radius),
+                    ..Ball::inside(&aabb)
+                });
                 self.boxes.push(aabb);
             }
         }

@@ -129,7 +129,7 @@ impl Mode for Collisions {
         let held = canvas.response.is_pointer_button_down_on()
             && canvas.painter.ctx().input(|input| input.pointer.primary_down());
         if let Some(brush) = brush.filter(|_| held || canvas.response.clicked()) {
-            let tries = (0.1 * brush.radius * brush.radius).clamp(1.0, 2000.0) as usize;
+            let tries = (brush.radius * brush.radius).clamp(1.0, 5000.0) as usize;
             cost.indexing(|| match self.brush {
                 Brush::Add => self.balls.spray(brush, RADIUS, tries, &mut self.rng),
                 Brush::Erase => self.balls.erase(brush),

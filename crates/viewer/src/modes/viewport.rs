@@ -39,7 +39,7 @@ pub struct Viewport {
 impl Viewport {
     pub fn new(file: Option<&Data>) -> Result<Self> {
         let data = file.cloned().unwrap_or_else(|| Data {
-            name: "rectangles".to_owned(),
+            name: "random rectangles".to_owned(),
             boxes: bytemuck::cast_slice(&Scene::Viewport.boxes(1_000_000, SEED)).into(),
         });
         let culling = Culling::new(data.boxes.clone())?;
@@ -88,13 +88,14 @@ impl Mode for Viewport {
             self.times[Index::Strict as usize] = Meter::default();
         }
         panel::toggle(ui, "Show leaves", Key::L, &mut self.show_leaves);
-        panel::section(ui, &self.data.name);
+        panel::section(ui, "Boxes");
+        ui.weak(&self.data.name);
         panel::count(ui, "in all", self.data.boxes.len(), theme::TEXT);
         panel::count(ui, "in view", self.visible.len(), theme::OBJECT);
         self.show_times(ui);
         match self.culling.prepare(self.index, self.settings) {
             Ok(true) => {}
-            Ok(false) => _ = ui.colored_label(theme::VISITED, "Building the index…"),
+            Ok(false) => _ = ui.colored_label(theme::VISITED, "Building. Quadrille stands in meanwhile."),
             Err(reason) => _ = ui.colored_label(theme::HIT, format!("Not built: {reason}.")),
         }
         if self.visible.len() > MOST_BOXES {

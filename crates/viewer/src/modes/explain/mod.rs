@@ -6,6 +6,7 @@ use anyhow::Result;
 use eframe::egui::{CursorIcon, Key, PointerButton, Slider, Ui};
 use quadrille::{Aabb, Handle};
 use quadrille_lab::layouts::{Query, Settings, Trace};
+use quadrille_scenes::Rng;
 
 use super::{Cost, Mode, SEED};
 use crate::{
@@ -76,7 +77,10 @@ pub struct Explain {
 
 impl Explain {
     pub fn new(file: Option<&Data>) -> Result<Self> {
-        let script = file.map_or_else(|| board::scatter(OBJECTS, SEED), |data| data.sample(OBJECTS, INSIDE));
+        let mut script =
+            file.map_or_else(|| board::scatter(OBJECTS, SEED), |data| data.sample(OBJECTS, INSIDE));
+        // A file's rows are often sorted by place, and the steps should fall all over the board.
+        Rng::new(SEED).shuffle(&mut script);
         let settings = Settings { capacity: 6, depth: 6 };
         let mut board = Board::new(script, settings);
         (0..PLACED).try_for_each(|_| board.forward().map(drop))?;

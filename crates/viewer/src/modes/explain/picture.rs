@@ -66,7 +66,7 @@ impl Explain {
             if rect.size().max_elem() < 4.0 {
                 canvas.painter.circle_filled(rect.center(), 2.5, color);
             } else {
-                canvas.rect(aabb, color, 0.35);
+                canvas.rect(aabb, color, if rect.size().min_elem() < 40.0 { 0.35 } else { 0.15 });
             }
         }
         if let Some(next) = self.board.waiting().last() {
@@ -74,13 +74,13 @@ impl Explain {
         }
     }
 
-    /// A leaf's count stands in its corner, and a node's on a badge where it divides.
+    /// A leaf's count stands in its middle, and a node's on a badge where it divides.
     fn draw_count(&self, canvas: &Canvas, cell: &Cell) {
         let rect = canvas.camera.project(cell.square.filter(Aabb::is_valid).unwrap_or(cell.bounds));
         let font = FontId::proportional(11.5);
-        if cell.is_leaf && cell.count > 0 && rect.size().min_elem() > 30.0 {
+        if cell.is_leaf && cell.count > 0 && rect.size().min_elem() > 26.0 {
             let color = if cell.square.is_none() { theme::LEAF } else { theme::FAINT };
-            canvas.painter.text(rect.min + vec2(4.0, 2.0), Align2::LEFT_TOP, cell.count, font, color);
+            canvas.painter.text(rect.center(), Align2::CENTER_CENTER, cell.count, font, color);
         } else if !cell.is_leaf && rect.size().min_elem() > 60.0 {
             let text = canvas.painter.layout_no_wrap(cell.count.to_string(), font, theme::TEXT);
             // A node that divides by size or by count has no square, and would share a middle with its child.
@@ -137,4 +137,5 @@ pub(super) fn legend(ui: &mut Ui, placement: Placement) {
             }
         });
     }
+    ui.weak("A number counts the objects in a leaf, or on a badge, all those below a node. The ring marks the next object.");
 }
