@@ -183,16 +183,16 @@ fn sweep_counts(largest: usize) -> Vec<usize> {
 }
 
 /// The boxes in `f32`, moved so that their median corner is the origin.
+///
+/// Rounding to nearest keeps order, so no overlap is lost, and unlike rounding outward it leaves a point a point.
 fn about_median(boxes: &[[f64; 4]]) -> Vec<Aabb> {
     let median = [0, 1].map(|axis| {
         let mut sides = Vec::from_iter(boxes.iter().map(|aabb| aabb[axis]));
         sides.par_sort_unstable_by(f64::total_cmp);
         sides.get(sides.len() / 2).copied().unwrap_or_default()
     });
-    let moved = |corner: &[f64]| {
-        [0, 1].map(|axis| (corner[axis] - median[axis]).clamp(f32::MIN.into(), f32::MAX.into()))
-    };
-    boxes.iter().map(|aabb| Aabb::from_f64(moved(&aabb[..2]), moved(&aabb[2..]))).collect()
+    let moved = |side: f64, axis: usize| ((side - median[axis]) as f32).clamp(f32::MIN, f32::MAX);
+    boxes.iter().map(|aabb| Aabb::from([0, 1, 2, 3].map(|side| moved(aabb[side], side % 2)))).collect()
 }
 
 /// The `count` boxes nearest to the origin, in their order. Unlike a random sample, they are as dense as the whole.

@@ -87,6 +87,12 @@ fn a_file_is_recentred_and_a_count_takes_its_middle() {
 }
 
 #[test]
+fn a_files_points_stay_points() {
+    let rows = rows("- --layout point", "x,y\n0.1,0.7\n0.1,0.7\n-72.3,41.9\n3e38,-3e38\n");
+    assert_eq!(number(row(&rows, "point", "pairs"), "found"), 1);
+}
+
+#[test]
 fn a_sweep_plots_the_layouts_that_ran() {
     let path = Path::new(env!("CARGO_TARGET_TMPDIR")).join("sweep.svg");
     let arguments = ["profile", "--json", "--count=500", "--layout=point,loose", "--phase=pairs", "--sweep"];

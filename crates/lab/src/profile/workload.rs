@@ -9,7 +9,7 @@ pub const WINDOWS: usize = 1000;
 /// The most measured runs of a phase.
 pub(super) const RUNS: usize = 9;
 
-/// About how many boxes have their centre in a window.
+/// About how many distinct centres lie in a window.
 const CENTERS_A_WINDOW: usize = 16;
 
 /// Boxes, and windows where the boxes are.
@@ -28,13 +28,17 @@ impl Workload {
     /// If a box is not finite.
     pub fn new(boxes: Vec<Aabb>) -> Result<Self, quadrille::Error> {
         let centers = Vec::from_iter(boxes.iter().map(|aabb| Aabb::from_point(aabb.center())));
+        // Twins would all tie as nearest, and each search would meet every one of them.
+        let mut places = centers.clone();
+        places.sort_unstable_by_key(|place| place.min.map(f32::to_bits));
+        places.dedup();
         let mut tree = quadrille::LinearQuadtree::new();
-        tree.rebuild(&centers)?;
+        tree.rebuild(&places)?;
         let (mut rng, mut nearest) = (Rng::new(1), Vec::new());
         let window = |_| {
             let center = *centers.get(rng.below(centers.len()))?;
             tree.query(quadrille::Nearest::new(center.min, CENTERS_A_WINDOW), &mut nearest);
-            Some(nearest.iter().fold(center, |window, hit| window.union(&centers[hit.id as usize])))
+            Some(nearest.iter().fold(center, |window, hit| window.union(&places[hit.id as usize])))
         };
         Ok(Self { windows: (0..WINDOWS * (1 + RUNS)).filter_map(window).collect(), boxes })
     }
