@@ -124,11 +124,11 @@ impl Explain {
         }
         if response.drag_started_by(PointerButton::Primary) {
             let origin = response.ctx.input(|input| input.pointer.press_origin());
-            let start = origin.map_or(self.mouse, |origin| to_world(origin));
+            let start = origin.map_or(self.mouse, to_world);
             self.drag = Some(Drag { start, held: pick(start) });
         }
         match pick(self.mouse) {
-            None if response.clicked() && BOARD.contains_point(self.mouse) => {
+            _ if response.clicked() && BOARD.contains_point(self.mouse) => {
                 self.board.insert(Aabb::from_point(self.mouse))?;
             }
             Some((handle, _)) if response.secondary_clicked() => _ = self.board.remove(handle),
