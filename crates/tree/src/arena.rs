@@ -2,16 +2,15 @@
 
 use alloc::vec::Vec;
 
-use bytemuck::Zeroable;
-
 use crate::buffer::reserved;
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Node};
+use crate::coords::{Coords, LINE};
+use crate::layout::{Branch, LEAF_CAPACITY, Node};
 
 #[derive(Debug)]
 pub struct Arena<Id> {
     pub nodes: Vec<Node>,
     pub branches: Vec<Branch>,
-    pub lines: Vec<Line>,
+    pub coords: Coords,
     pub ids: Vec<Id>,
 }
 
@@ -19,18 +18,18 @@ impl<Id: Copy> Arena<Id> {
     /// Makes room for exactly this many slots, and the spare ones that kernels read past the last leaf.
     pub fn resize_slots(&mut self, slots: usize, filler: Id) {
         self.ids.resize(slots + LEAF_CAPACITY, filler);
-        self.lines.resize(self.ids.len().div_ceil(4), Line::zeroed());
+        self.coords.resize((4 * self.ids.len()).next_multiple_of(LINE));
     }
 
     /// The bytes that the arrays have reserved.
     pub fn reserved(&self) -> usize {
-        reserved(&self.nodes) + reserved(&self.branches) + reserved(&self.lines) + reserved(&self.ids)
+        reserved(&self.nodes) + reserved(&self.branches) + self.coords.reserved() + reserved(&self.ids)
     }
 }
 
 impl<Id> Default for Arena<Id> {
     fn default() -> Self {
-        Self { nodes: Vec::new(), branches: Vec::new(), lines: Vec::new(), ids: Vec::new() }
+        Self { nodes: Vec::new(), branches: Vec::new(), coords: Coords::default(), ids: Vec::new() }
     }
 }
 
@@ -44,7 +43,7 @@ impl<Id: Copy> Clone for Arena<Id> {
     fn clone_from(&mut self, source: &Self) {
         self.nodes.clone_from(&source.nodes);
         self.branches.clone_from(&source.branches);
-        self.lines.clone_from(&source.lines);
+        self.coords.copy_from(&source.coords);
         self.ids.clone_from(&source.ids);
     }
 }

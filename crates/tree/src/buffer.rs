@@ -215,6 +215,13 @@ pub(crate) fn refill<T, R>(part: &mut Vec<T>, fill: impl FnOnce(&mut Vec<T>) -> 
     outcome
 }
 
+/// Makes room for `len` elements in all. It is for the arrays that are most of a tree, so it does not double.
+pub(crate) fn make_room<T>(vec: &mut Vec<T>, len: usize) {
+    if len > vec.capacity() {
+        vec.reserve_exact(len + (len / 8).max(len.min(256)) - vec.len());
+    }
+}
+
 /// Resizes a vector whose length varies from frame to frame, with room to spare if it must grow.
 pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
     if len > vec.capacity() {

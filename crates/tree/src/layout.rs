@@ -34,12 +34,7 @@ pub struct Branch {
     pub kind: u8,
 }
 
-/// Sixteen coordinates of leaves. It gives their array its alignment.
-#[derive(Clone, Copy, Debug, Pod, Zeroable)]
-#[repr(C, align(64))]
-pub struct Line([f32; 16]);
-
-const _: () = assert!(size_of::<Node>() == 64 && size_of::<Branch>() == 32 && size_of::<Line>() == 64);
+const _: () = assert!(size_of::<Node>() == 64 && size_of::<Branch>() == 32);
 
 /// How a node divides its boxes among its lanes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable)]

@@ -47,6 +47,7 @@ mod workers;
 
 // Storage.
 mod arena;
+mod coords;
 mod layout;
 mod part;
 mod source;

@@ -151,8 +151,8 @@ impl LinearQuadtree {
     }
 
     fn refit(&mut self, workers: Workers, boxes: &[Aabb]) {
-        let Arena { nodes, branches, lines, ids } = &mut self.tree.0;
-        refit::<u32>(workers, (nodes, branches, lines), &self.leaves, (ids, boxes), &mut self.leaf_bounds);
+        let Arena { nodes, branches, coords, ids } = &mut self.tree.0;
+        refit::<u32>(workers, (nodes, branches, coords), &self.leaves, (ids, boxes), &mut self.leaf_bounds);
     }
 
     fn list_neighbors(

@@ -9,8 +9,9 @@ use core::ops::Deref;
 use bytemuck::{Pod, Zeroable};
 
 use crate::arena::Arena;
+use crate::coords::{Coords, LINE};
 use crate::error::ensure;
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Node};
+use crate::layout::{Branch, LEAF_CAPACITY, Node};
 use crate::validate::validate_packed;
 use crate::view::View;
 use crate::{Error, LinearQuadtree, MAX_OBJECTS, Search, WholeTree};
@@ -37,7 +38,7 @@ impl Header {
     /// The bytes of the nodes, the coordinates, the branches and the ids. That order keeps each aligned.
     fn sizes(&self) -> [u64; 4] {
         let (nodes, slots) = (u64::from(self.nodes), u64::from(self.objects) + LEAF_CAPACITY as u64);
-        let bytes = [size_of::<Node>(), size_of::<Line>(), size_of::<Branch>(), size_of::<u32>()];
+        let bytes = [size_of::<Node>(), size_of::<[f32; LINE]>(), size_of::<Branch>(), size_of::<u32>()];
         let counts = [nodes, slots.div_ceil(4), nodes, slots];
         [0, 1, 2, 3].map(|array| counts[array] * bytes[array] as u64)
     }
@@ -162,9 +163,11 @@ impl LinearQuadtree {
     /// If the bytes are not a saved tree, or are truncated, corrupt or of a newer version.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         use bytemuck::pod_collect_to_vec as copy;
-        let ([nodes, lines, branches, ids], objects) = open(bytes)?;
-        let arena =
-            Arena { nodes: copy(nodes), branches: copy(branches), lines: copy(lines), ids: copy(ids) };
+        let ([nodes, floats, branches, ids], objects) = open(bytes)?;
+        let mut coords = Coords::default();
+        coords.resize(floats.len() / size_of::<f32>());
+        bytemuck::cast_slice_mut(&mut coords).copy_from_slice(floats);
+        let arena = Arena { nodes: copy(nodes), branches: copy(branches), coords, ids: copy(ids) };
         check(arena.view(), objects).map(|()| Self::adopt(arena))
     }
 }

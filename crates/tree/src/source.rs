@@ -117,7 +117,7 @@ macro_rules! whole_tree {
 }
 pub(crate) use whole_tree;
 
-whole_tree!([I: Id] crate::arena::Arena<I>, I, |arena| View::new(&arena.nodes, &arena.branches, bytemuck::cast_slice(&arena.lines), &arena.ids));
+whole_tree!([I: Id] crate::arena::Arena<I>, I, |arena| View::new(&arena.nodes, &arena.branches, &arena.coords, &arena.ids));
 whole_tree!([] View<'_, u32>, u32, |view| *view);
 
 /// A source without the objects that a predicate turns down.

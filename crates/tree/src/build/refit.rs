@@ -6,7 +6,7 @@ use fearless_simd::{dispatch, f32x16, prelude::*};
 
 use super::LeafPlan;
 use crate::buffer::{resize_with_room, take_front};
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Node, Spacing};
+use crate::layout::{Branch, LEAF_CAPACITY, Node, Spacing};
 use crate::prefetch::{IN_CACHE, prefetch};
 use crate::simd::{Boxes, LaneMask, WIDE, around, level};
 use crate::workers::Workers;
@@ -19,13 +19,12 @@ const LEAVES_A_FETCH: usize = 8;
 /// Refits a tree whose planned slots hold the boxes at the positions in `order`. `bounds` is working memory.
 pub(crate) fn refit<I: Id>(
     workers: Workers,
-    (nodes, branches, lines): (&mut Vec<Node>, &[Branch], &mut [Line]),
+    (nodes, branches, mut coords): (&mut Vec<Node>, &[Branch], &mut [f32]),
     leaves: &[LeafPlan],
     (order, boxes): (&[u32], &[Aabb]),
     bounds: &mut Vec<Aabb>,
 ) {
     resize_with_room(bounds, leaves.len(), Aabb::NOWHERE);
-    let mut coords: &mut [f32] = bytemuck::cast_slice_mut(lines);
     let tasks = leaves.chunks(LEAVES_A_TASK).zip(bounds.chunks_mut(LEAVES_A_TASK));
     let tasks = tasks.map(|(leaves, bounds)| {
         let slots =

@@ -107,7 +107,7 @@ impl Editor {
             by_slot[self.slots[handle.index() as usize] as usize] = position;
         }
 
-        let rows: &mut [Rows] = bytemuck::cast_slice_mut(&mut self.arena.lines);
+        let rows: &mut [Rows] = bytemuck::cast_slice_mut(&mut self.arena.coords);
         let (branches, infos) = (&self.arena.branches[..], &self.leaves[..]);
         let tasks = rows.chunks_mut(LEAVES_A_TASK).zip(moves.chunks_mut(LEAVES_A_TASK));
         let tasks = tasks.zip(bounds.chunks_mut(LEAVES_A_TASK)).zip(leavers).enumerate();

@@ -86,7 +86,7 @@ impl Editor {
         let Self { arena, samples, leaves, free_nodes, free_leaves, .. } = self;
         arena.nodes.clear();
         arena.branches.clear();
-        arena.lines.clear();
+        arena.coords.resize(0);
         arena.ids.clear();
         samples.clear();
         leaves.clear();

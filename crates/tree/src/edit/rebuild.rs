@@ -62,7 +62,7 @@ impl Editor {
         arena.nodes.clear();
         refit::<Handle>(
             workers,
-            (&mut arena.nodes, &plan.branches, &mut arena.lines),
+            (&mut arena.nodes, &plan.branches, &mut arena.coords),
             &plan.leaves,
             (order, boxes),
             bounds,

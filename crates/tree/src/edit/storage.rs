@@ -2,22 +2,25 @@
 
 use alloc::vec::Vec;
 
-use bytemuck::Zeroable;
-
 use super::{Editor, Home, LeafInfo};
-use crate::layout::{Branch, LEAF_CAPACITY, Line, Link, Node, Place};
+use crate::buffer::make_room;
+use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Place};
 use crate::prefetch::prefetch;
 use crate::{Aabb, Handle};
 
 /// The coordinates of a leaf: `min_x`, `min_y`, `max_x` and `max_y`.
 pub(super) type Rows = [[f32; LEAF_CAPACITY]; 4];
 
-/// Lengthens an array. Leaves are most of a tree's memory, so it does not double.
-pub(super) fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
-    if len > vec.capacity() {
-        vec.reserve_exact(len + (len / 8).max(len.min(256)) - vec.len());
-    }
+fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
+    make_room(vec, len);
     vec.resize(len, filler);
+}
+
+/// The coordinates from a slot's first to its last, which are a row apart.
+#[inline(always)]
+fn column(slot: usize) -> core::ops::Range<usize> {
+    let first = slot + 3 * (slot - slot % LEAF_CAPACITY);
+    first..first + 3 * LEAF_CAPACITY + 1
 }
 
 impl Editor {
@@ -76,29 +79,38 @@ impl Editor {
         lengthen(&mut self.leaves, count, LeafInfo { place: Place::ROOT, home: Home::NOWHERE });
         self.free_leaves.reserve(self.leaves.capacity());
         lengthen(&mut self.arena.ids, count * LEAF_CAPACITY, Handle::DANGLING);
-        lengthen(&mut self.arena.lines, count * size_of::<Rows>() / size_of::<Line>(), Line::zeroed());
+        self.arena.coords.resize(4 * self.arena.ids.len());
+    }
+
+    /// An empty tree with room for about this many boxes.
+    pub(crate) fn with_capacity(boxes: usize) -> Self {
+        let (mut editor, slots) = (Self::default(), boxes + boxes / 4);
+        editor.slots.reserve_exact(boxes);
+        make_room(&mut editor.arena.ids, slots);
+        editor.arena.coords.make_room(4 * slots);
+        editor
     }
 
     #[inline(always)]
     pub(super) fn read(&self, slot: usize) -> Aabb {
-        let rows = &bytemuck::cast_slice::<Line, Rows>(&self.arena.lines)[slot / LEAF_CAPACITY];
-        rows.each_ref().map(|row| row[slot % LEAF_CAPACITY]).into()
+        let column = &self.arena.coords[column(slot)];
+        [0, 1, 2, 3].map(|row| column[row * LEAF_CAPACITY]).into()
     }
 
     #[inline(always)]
     pub(super) fn write(&mut self, slot: usize, aabb: Aabb) {
-        let rows = &mut bytemuck::cast_slice_mut::<Line, Rows>(&mut self.arena.lines)[slot / LEAF_CAPACITY];
-        rows.iter_mut()
-            .zip(<[f32; 4]>::from(aabb))
-            .for_each(|(row, value)| row[slot % LEAF_CAPACITY] = value);
+        let column = &mut self.arena.coords[column(slot)];
+        <[f32; 4]>::from(aabb)
+            .into_iter()
+            .enumerate()
+            .for_each(|(row, value)| column[row * LEAF_CAPACITY] = value);
     }
 
     /// Starts to fetch what a move or a removal first needs.
     #[inline(always)]
     pub(super) fn prefetch_slot(&self, slot: usize) {
-        let (leaf, coords) = (slot / LEAF_CAPACITY, bytemuck::cast_slice::<Line, f32>(&self.arena.lines));
-        prefetch(&self.leaves, leaf);
-        (0..4).for_each(|row| prefetch(coords, slot + (3 * leaf + row) * LEAF_CAPACITY));
+        prefetch(&self.leaves, slot / LEAF_CAPACITY);
+        (0..4).for_each(|row| prefetch(&self.arena.coords, column(slot).start + row * LEAF_CAPACITY));
     }
 
     /// Puts an object in a slot.

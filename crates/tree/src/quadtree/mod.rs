@@ -46,9 +46,10 @@ impl<T> Quadtree<T> {
         Self::with_capacity(0)
     }
 
-    /// An empty tree whose pool has room for `capacity` objects.
+    /// An empty tree with room for about `capacity` objects.
     pub fn with_capacity(capacity: usize) -> Self {
-        Self::from_parts(Pool::with_capacity(capacity.min(MAX_OBJECTS)), Editor::default())
+        let capacity = capacity.min(MAX_OBJECTS);
+        Self::from_parts(Pool::with_capacity(capacity), Editor::with_capacity(capacity))
     }
 
     pub(crate) fn from_parts(objects: Pool<T>, editor: Editor) -> Self {
