@@ -14,6 +14,14 @@ pub trait Id: Copy + Ord + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     const SPACING: Spacing;
 
+    /// The ids, if kernels can list them as they are. Otherwise they list slots.
+    #[doc(hidden)]
+    fn as_tags(ids: &[Self]) -> Option<&[u32]>;
+
+    /// The id that a kernel listed as `tag`.
+    #[doc(hidden)]
+    fn of_tag(tag: u32, ids: &[Self]) -> Self;
+
     /// A number that sorts as the id does.
     #[doc(hidden)]
     fn pack(self) -> u64;
@@ -24,6 +32,16 @@ pub trait Id: Copy + Ord + Debug + Send + Sync + 'static {
 
 impl Id for u32 {
     const SPACING: Spacing = Spacing::Packed;
+
+    #[inline]
+    fn as_tags(ids: &[Self]) -> Option<&[u32]> {
+        Some(ids)
+    }
+
+    #[inline]
+    fn of_tag(tag: u32, _: &[Self]) -> Self {
+        tag
+    }
 
     #[inline]
     fn pack(self) -> u64 {
@@ -38,6 +56,16 @@ impl Id for u32 {
 
 impl Id for Handle {
     const SPACING: Spacing = Spacing::Roomy;
+
+    #[inline]
+    fn as_tags(_: &[Self]) -> Option<&[u32]> {
+        None
+    }
+
+    #[inline]
+    fn of_tag(slot: u32, ids: &[Self]) -> Self {
+        ids[slot as usize]
+    }
 
     #[inline]
     fn pack(self) -> u64 {

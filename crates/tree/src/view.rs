@@ -7,7 +7,7 @@ use fearless_simd::{dispatch, f32x16, mask32x16, prelude::*};
 use crate::buffer::Stack;
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Node, Spacing};
 use crate::prefetch::{prefetch, prefetch_address};
-use crate::simd::{Boxes, LaneMask, WIDE, around, level};
+use crate::simd::{Boxes, LaneMask, WIDE, around, lane_slots, level};
 use crate::{Aabb, Id};
 
 /// The shape of a tree and its boxes, which it knows by slot.
@@ -22,6 +22,7 @@ pub struct Geometry<'a> {
     pub spacing: Spacing,
     /// The address of the ids, and the size of one, to fetch them ahead by.
     ids: [usize; 2],
+    tags: Option<&'a [u32]>,
 }
 
 /// A tree's geometry, and the id in each slot.
@@ -35,11 +36,30 @@ impl<'a, I: Id> View<'a, I> {
     #[inline(always)]
     pub fn new(nodes: &'a [Node], branches: &'a [Branch], coords: &'a [f32], ids: &'a [I]) -> Self {
         let place = [ids.as_ptr().addr(), size_of::<I>()];
-        Self { geometry: Geometry { nodes, branches, coords, spacing: I::SPACING, ids: place }, ids }
+        Self {
+            geometry: Geometry {
+                nodes,
+                branches,
+                coords,
+                spacing: I::SPACING,
+                ids: place,
+                tags: I::as_tags(ids),
+            },
+            ids,
+        }
     }
 }
 
 impl<'a> Geometry<'a> {
+    /// What a kernel lists for the lanes of the leaf at `first`. [`Id::of_tag`] turns each into an id.
+    #[inline(always)]
+    pub fn tags<S: Simd>(&self, simd: S, first: usize) -> [u32; LEAF_CAPACITY] {
+        match self.tags {
+            Some(ids) => *chunk_at(ids, first),
+            None => lane_slots(simd, first),
+        }
+    }
+
     /// Starts to fetch the boxes and ids of a leaf.
     #[inline(always)]
     pub fn prefetch_leaf(&self, leaf: Link) {

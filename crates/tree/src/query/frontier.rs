@@ -130,7 +130,9 @@ impl Frontier {
                 (leaves, wholes) = (leaves + to_open.len(), wholes + whole.len());
             }
             for &link in &self.leaves[..leaves] {
-                tree.prefetch_ids(Link(link));
+                if tree.spacing == Spacing::Roomy {
+                    tree.prefetch_ids(Link(link));
+                }
                 let leaf = tree.leaf(Link(link));
                 report(Found::Leaf(leaf, sieve.leaf(Link(link), &leaf, leaf.overlapping(simd, window))))?;
             }

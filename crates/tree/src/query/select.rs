@@ -1,4 +1,4 @@
-//! Answers a region: finds the slots of its boxes, and hands them over in batches.
+//! Answers a region: finds its boxes, and hands them over in batches.
 
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
@@ -8,19 +8,19 @@ use fearless_simd::{dispatch, prelude::*};
 use super::frontier::{Found, Frontier, Sieve};
 use super::{Query, Trace, trace_of, until_break};
 use crate::layout::{LEAF_CAPACITY, Link, Node};
-use crate::simd::{LaneMask, append_lanes, lane_slots, level};
+use crate::simd::{LaneMask, append_lanes, level};
 use crate::view::{Geometry, Leaf, View};
 use crate::{Aabb, Id, Region, Source};
 
-/// How many slots are listed before they are handed over.
+/// How many hits are listed before they are handed over.
 const LISTED: usize = 128;
 
-enum Slots<'a> {
-    List(&'a [u32]),
-    Run(Range<usize>),
+enum Hits<'a> {
+    Tags(&'a [u32]),
+    Slots(Range<usize>),
 }
 
-type Emit<'a> = dyn FnMut(Slots<'_>) -> ControlFlow<()> + 'a;
+type Emit<'a> = dyn FnMut(Hits<'_>) -> ControlFlow<()> + 'a;
 
 impl<I: Id, R: Region> Query<I> for R {
     type Answer = I;
@@ -40,10 +40,10 @@ impl<I: Id, R: Region> Query<I> for R {
             return;
         }
         for view in source.views() {
-            let _ = select(source, view, &self, &mut |slots| {
-                match slots {
-                    Slots::List(slots) => out.extend(slots.iter().map(move |&slot| view.ids[slot as usize])),
-                    Slots::Run(slots) => out.extend_from_slice(&view.ids[slots]),
+            let _ = select(source, view, &self, &mut |hits| {
+                match hits {
+                    Hits::Tags(tags) => out.extend(tags.iter().map(move |&tag| I::of_tag(tag, view.ids))),
+                    Hits::Slots(slots) => out.extend_from_slice(&view.ids[slots]),
                 }
                 ControlFlow::Continue(())
             });
@@ -59,9 +59,9 @@ impl<I: Id, R: Region> Query<I> for R {
             let mut offer =
                 |id: I| if source.admits(id) { visit.call(id) } else { ControlFlow::Continue(()) };
             source.views().try_for_each(|view| {
-                select(source, view, &self, &mut |slots| match slots {
-                    Slots::List(slots) => slots.iter().try_for_each(|&slot| offer(view.ids[slot as usize])),
-                    Slots::Run(slots) => view.ids[slots].iter().try_for_each(|&id| offer(id)),
+                select(source, view, &self, &mut |hits| match hits {
+                    Hits::Tags(tags) => tags.iter().try_for_each(|&tag| offer(I::of_tag(tag, view.ids))),
+                    Hits::Slots(slots) => view.ids[slots].iter().try_for_each(|&id| offer(id)),
                 })
             })
         })
@@ -85,15 +85,15 @@ fn select<S: Source>(
 // These two are not generic, so they are compiled here, once, whoever calls them.
 
 fn in_window(tree: &Geometry<'_>, window: Aabb, emit: &mut Emit<'_>) -> ControlFlow<()> {
-    dispatch!(level(), simd => list_slots(simd, *tree, window, (), emit))
+    dispatch!(level(), simd => list_hits(simd, *tree, window, (), emit))
 }
 
 fn in_shape(tree: &Geometry<'_>, bounds: Aabb, sieve: Custom<'_>, emit: &mut Emit<'_>) -> ControlFlow<()> {
-    dispatch!(level(), simd => list_slots(simd, *tree, bounds, sieve, emit))
+    dispatch!(level(), simd => list_hits(simd, *tree, bounds, sieve, emit))
 }
 
 #[inline(always)]
-fn list_slots<S: Simd>(
+fn list_hits<S: Simd>(
     simd: S,
     tree: Geometry<'_>,
     window: Aabb,
@@ -104,7 +104,7 @@ fn list_slots<S: Simd>(
     if !window.is_ordered() {
         return ControlFlow::Continue(());
     }
-    let (mut slots, mut len) = ([0; LISTED + LEAF_CAPACITY], 0);
+    let (mut tags, mut len) = ([0; LISTED + LEAF_CAPACITY], 0);
     Frontier::new().search(
         simd,
         tree,
@@ -117,17 +117,17 @@ fn list_slots<S: Simd>(
                 Found::Whole(leaf) if leaf.is_leaf() => {
                     (tree.spacing.first_slot(leaf), LaneMask::below(leaf.len()))
                 }
-                Found::Whole(node) => return emit(Slots::Run(tree.run(node))),
+                Found::Whole(node) => return emit(Hits::Slots(tree.run(node))),
             };
             if len > LISTED {
-                emit(Slots::List(&slots[..core::mem::take(&mut len)]))?;
+                emit(Hits::Tags(&tags[..core::mem::take(&mut len)]))?;
             }
-            append_lanes(simd, &mut slots[len..], &lane_slots(simd, first), lanes);
+            append_lanes(simd, &mut tags[len..], &tree.tags(simd, first), lanes);
             len += lanes.len();
             ControlFlow::Continue(())
         },
     )?;
-    emit(Slots::List(&slots[..len]))
+    emit(Hits::Tags(&tags[..len]))
 }
 
 /// A region, asked about a whole node or leaf in one call.
