@@ -67,6 +67,24 @@ impl Motion {
         Self::within(boxes, size, seed, |home, axis| walls[axis].map(|wall| wall - center(home, axis)))
     }
 
+    /// Every box flies straight away from the origin, to twice its distance, in 50 to 200 frames, and back.
+    pub(crate) fn radial(boxes: &[[f32; 4]], seed: u64) -> Self {
+        let mut rng = Rng::new(!seed);
+        let launch = |&home: &[f32; 4]| {
+            let rate = rng.range(0.005, 0.02);
+            let shuttle =
+                |at: f32| Shuttle { offset: 0.0, velocity: rate * at, range: [at.min(0.0), at.max(0.0)] };
+            Traveler { home, axes: [0, 1].map(|axis| shuttle(center(&home, axis))) }
+        };
+        Self { travelers: boxes.iter().map(launch).collect() }
+    }
+
+    /// The same motion without its vertical part.
+    pub(crate) fn along_x(mut self) -> Self {
+        self.travelers.iter_mut().for_each(|traveler| traveler.axes[1].velocity = 0.0);
+        self
+    }
+
     fn within(
         boxes: &[[f32; 4]],
         size: f32,

@@ -10,7 +10,7 @@ fn the_generator_gives_the_reference_sequence_of_splitmix64() {
 
 #[test]
 fn every_scene_makes_and_moves_any_count_of_valid_boxes() {
-    for scene in Scene::ALL {
+    for scene in Scene::ALL.into_iter().chain(Scene::UNUSUAL) {
         for count in [0, 1, 2, 5, 2001] {
             let mut boxes = scene.boxes(count, 3);
             assert_eq!((boxes.len(), &boxes), (count, &scene.boxes(count, 3)));
@@ -27,7 +27,9 @@ fn every_scene_makes_and_moves_any_count_of_valid_boxes() {
 
 #[test]
 fn scenes_are_found_by_name() {
-    assert_eq!(Scene::ALL.map(|scene| scene.to_string().parse()), Scene::ALL.map(Ok));
+    for set in [Scene::ALL, Scene::UNUSUAL] {
+        assert_eq!(set.map(|scene| scene.to_string().parse()), set.map(Ok));
+    }
     assert!("bals".parse::<Scene>().unwrap_err().to_string().contains("balls, pile"));
 }
 
@@ -44,6 +46,25 @@ fn neighbours_change_while_a_scene_keeps_its_density() {
         assert!((0.6..1.4).contains(&density), "{scene}: {density}");
         let kept = after.iter().filter(|pair| before.binary_search(pair).is_ok()).count();
         assert_eq!(kept > after.len() / 2, scene == Scene::Pile, "{scene}: {kept} of {}", after.len());
+    }
+}
+
+#[test]
+fn an_unusual_scene_has_a_pair_or_so_a_box_at_any_count_and_its_pairs_change() {
+    for scene in Scene::UNUSUAL {
+        for count in [300, 3000] {
+            let mut boxes = scene.boxes(count, 5);
+            let before = oracle::pairs(&boxes);
+            let mut motion = scene.motion(&boxes, 5);
+            (0..30).for_each(|_| motion.advance(&mut boxes));
+            let after = oracle::pairs(&boxes);
+            assert_ne!(before, after, "{scene}");
+            for pairs in [before.len(), after.len()] {
+                assert!((count / 3..2 * count).contains(&pairs), "{scene}: {pairs} of {count}");
+            }
+            assert_eq!(boxes.iter().all(|b| b[1] == -b[3]), scene == Scene::Collinear);
+        }
+        assert_eq!(scene.boxes(99, 5).is_sorted_by_key(|b| b[0]), scene == Scene::Sorted);
     }
 }
 
