@@ -43,16 +43,25 @@ pub struct Case {
 impl Plan {
     /// Each of `scenes` at each of `counts`, made only when its turn comes.
     pub fn scenes(&self, scenes: &[Scene], counts: &[usize]) -> impl Iterator<Item = Case> {
-        let large_too = !self.quick || self.filter.contains("1M");
-        let counts = counts.iter().filter(move |&&count| large_too || count < 1_000_000);
+        let counts = counts.iter().filter(move |&&count| self.has_time_for(count));
         counts.flat_map(move |&count| scenes.iter().filter_map(move |&scene| self.scene(scene, count)))
     }
 
     /// One scene, in a quick run too, if the filter allows it.
     pub fn scene(&self, scene: Scene, count: usize) -> Option<Case> {
         let name = self.wanted(format!("{} {}", scene.name(), abbreviate(count)))?;
+        Some(self.named_scene(name, scene, count))
+    }
+
+    /// One scene under any name, whatever the filter says.
+    pub fn named_scene(&self, name: String, scene: Scene, count: usize) -> Case {
         let boxes = scene.boxes(self.limit(count), SEED);
-        Some(self.case(name, scene.motion(&boxes, SEED), boxes))
+        self.case(name, scene.motion(&boxes, SEED), boxes)
+    }
+
+    /// Whether scenes of `count` boxes are run.
+    pub fn has_time_for(&self, count: usize) -> bool {
+        count < 1_000_000 || !self.quick || self.filter.contains("1M")
     }
 
     /// For slow work: the ordinary cases at 10k, then two scenes at 100k unless a quick run's filter omits `100k`.
@@ -108,7 +117,8 @@ impl Plan {
     }
 }
 
-fn abbreviate(count: usize) -> String {
+/// A count as a case's name gives it, such as `10k`.
+pub fn abbreviate(count: usize) -> String {
     match count {
         1_000_000.. => format!("{}M", count / 1_000_000),
         1_000.. => format!("{}k", count / 1_000),

@@ -93,6 +93,8 @@ pub struct Asker<'a> {
     boxes: &'a [Rect],
     /// The diagonal of the world.
     span: f32,
+    /// The side of the square about a box's centre in which a question is asked.
+    spacing: f32,
     /// More than any library's rounding error in a position.
     blur: f32,
 }
@@ -104,7 +106,10 @@ impl<'a> Asker<'a> {
         let diagonal = (world[2] - world[0]).hypot(world[3] - world[1]);
         let span = if diagonal > 0.0 { diagonal } else { 1.0 };
         let blur = 4.0 * f32::EPSILON * world.iter().fold(span, |largest, side| largest.max(side.abs()));
-        Self { boxes, span, blur }
+        let (count, breadth) = (boxes.len() as f32, (world[2] - world[0]).min(world[3] - world[1]));
+        // In a world that is one narrow strip, the questions stay near the strip.
+        let spacing = (span / count.sqrt()).min(8.0 * breadth.max(span / count));
+        Self { boxes, span, spacing, blur }
     }
 
     /// Squares of one size, which overlap `hits` boxes on average, or as near to that as the boxes allow.
@@ -162,12 +167,12 @@ impl<'a> Asker<'a> {
         })
     }
 
-    fn points(self) -> impl Iterator<Item = [f32; 2]> + use<'a> {
-        let spacing = self.span / (self.boxes.len() as f32).sqrt();
+    /// Points, each near some box.
+    pub fn points(self) -> impl Iterator<Item = [f32; 2]> + use<'a> {
         let mut rng = Rng::new(2);
         std::iter::repeat_with(move || {
             let rect = self.boxes[rng.below(self.boxes.len())];
-            [0, 1].map(|axis| rect[axis].midpoint(rect[axis + 2]) + spacing * rng.range(-0.5, 0.5))
+            [0, 1].map(|axis| rect[axis].midpoint(rect[axis + 2]) + self.spacing * rng.range(-0.5, 0.5))
         })
     }
 }

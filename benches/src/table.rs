@@ -30,6 +30,10 @@ pub struct Cell {
 pub struct Table<'a> {
     out: &'a mut (dyn Write + Send),
     title: &'a str,
+    /// The heading of the column of ratios.
+    pub ratio_heading: &'static str,
+    /// How many of the worst ratios are listed at the end.
+    pub ranked: usize,
     /// Each case so far, with its ratio to the best peer.
     ratios: Vec<(f64, String)>,
 }
@@ -37,7 +41,7 @@ pub struct Table<'a> {
 impl<'a> Table<'a> {
     /// Starts a table.
     pub fn new(out: &'a mut (dyn Write + Send), title: &'a str) -> Self {
-        Self { out, title, ratios: Vec::new() }
+        Self { out, title, ratio_heading: "best peer / ours", ranked: 0, ratios: Vec::new() }
     }
 
     /// Prints a row. Every row of a table must have the same columns.
@@ -54,7 +58,7 @@ impl<'a> Table<'a> {
                 columns.push((name.into(), format!("{:.1}", best(&|cell| cell.name == name))));
             }
         }
-        columns.push(("best peer / ours".into(), format!("{ratio:.2}")));
+        columns.push((self.ratio_heading.into(), format!("{ratio:.2}")));
         for Cell { name, value, .. } in cells.iter().filter(|cell| cell.role == Role::Reference) {
             columns.push((format!("{name} / ours"), format!("{:.2}", value / ours)));
         }
@@ -69,12 +73,19 @@ impl<'a> Table<'a> {
     }
 
     /// Prints the geometric mean and the worst of the ratios to the best peer, and returns the number of rows.
-    pub fn finish(self) -> io::Result<usize> {
-        let Some((worst, case)) = self.ratios.iter().min_by(|a, b| a.0.total_cmp(&b.0)) else {
+    pub fn finish(mut self) -> io::Result<usize> {
+        self.ratios.sort_by(|a, b| a.0.total_cmp(&b.0));
+        let Some((worst, case)) = self.ratios.first() else {
             return Ok(0);
         };
         let mean = self.ratios.iter().map(|(ratio, _)| ratio.ln()).sum::<f64>() / self.ratios.len() as f64;
         writeln!(self.out, "\nGeometric mean {:.2}x, worst {worst:.2}x ({case}).\n", mean.exp())?;
+        for (rank, (ratio, case)) in (1..=self.ranked).zip(&self.ratios) {
+            writeln!(self.out, "{rank}. {ratio:.2}x {case}")?;
+        }
+        if self.ranked > 0 {
+            writeln!(self.out)?;
+        }
         Ok(self.ratios.len())
     }
 
@@ -84,7 +95,9 @@ impl<'a> Table<'a> {
         columns: &[(String, String)],
         text: impl Fn(&str, &str) -> String,
     ) -> io::Result<()> {
-        write!(self.out, "| {first:30} |")?;
+        // Ranked cases have long names.
+        let width = if self.ranked > 0 { 60 } else { 30 };
+        write!(self.out, "| {first:width$} |")?;
         for (heading, figure) in columns {
             write!(self.out, " {:>1$} |", text(heading, figure), heading.len())?;
         }
@@ -100,6 +113,7 @@ mod tests {
     fn ratios_are_taken_against_the_best_way_of_the_best_peer() {
         let mut out = Vec::new();
         let mut table = Table::new(&mut out, "Title");
+        table.ranked = 2;
         for (case, ours) in [("near", 20.0), ("far", 5.0)] {
             let cells = [
                 ("us", Role::Ours, ours),
@@ -115,5 +129,6 @@ mod tests {
         assert!(text.contains("|case|us|a|b|c|bestpeer/ours|c/ours|\n"), "{text}");
         assert!(text.contains("|near|20.0|40.0|60.0|30.0|2.00|1.50|\n"), "{text}");
         assert!(text.contains("mean4.00x,worst2.00x(near)"), "{text}");
+        assert!(text.ends_with("1.2.00xnear\n2.8.00xfar\n\n"), "{text}");
     }
 }

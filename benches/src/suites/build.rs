@@ -40,7 +40,7 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn building<P: Answers<Rect>>(role: Role) -> Contender<Vec<Rect>> {
+pub fn building<P: Answers<Rect>>(role: Role) -> Contender<Vec<Rect>> {
     let work = |index: &mut Option<P>, boxes: &Vec<Rect>| {
         *index = Some(P::build(boxes));
         Ok(())

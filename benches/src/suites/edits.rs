@@ -40,67 +40,73 @@ enum Edit {
 const ROUND: [Edit; 4] = [Edit::Insert, Edit::Nudge, Edit::Teleport, Edit::Remove];
 
 /// One edit of every box: its id, where it is and where it goes.
-struct Pass {
+pub struct Pass {
     edit: Edit,
     steps: Vec<(u32, Rect, Rect)>,
 }
 
 fn times(plan: &Plan, table: &mut Table) -> Result<()> {
     // The order is ours to choose, so a file and its shuffled twin would be the same case.
-    for Case { name, mut boxes, mut motion, .. } in
-        plan.small().filter(|case| !case.name.ends_with("shuffled"))
-    {
-        let mut rng = Rng::new(4);
+    for mut case in plan.small().filter(|case| !case.name.ends_with("shuffled")) {
+        let units = case.boxes.len();
+        case.schedule = plan.schedule(if units > 20_000 { 1 } else { 3 }, units);
         for order in ["random", "sorted"] {
-            let sorted = order == "sorted";
-            let mut arrange = |steps: &mut Vec<(u32, Rect, Rect)>| match sorted {
-                true => steps.sort_by(|a, b| a.1[0].total_cmp(&b.1[0]).then(a.1[1].total_cmp(&b.1[1]))),
-                false => rng.shuffle(steps),
-            };
-            let (units, mut places) = (boxes.len(), Rng::new(5));
-            let advance = |Pass { edit, steps }: &mut Pass, phase: usize| {
-                *edit = ROUND[phase];
-                match *edit {
-                    Edit::Insert => {
-                        let before = boxes.clone();
-                        motion.advance(&mut boxes);
-                        // `to` is not used until the nudge.
-                        *steps = before.into_iter().zip(&boxes).map(|(from, &to)| (0, from, to)).collect();
-                    }
-                    Edit::Nudge => {}
-                    Edit::Teleport | Edit::Remove => {
-                        let mut targets = boxes.clone();
-                        places.shuffle(&mut targets);
-                        for ((_, from, to), target) in steps.iter_mut().zip(targets) {
-                            (*from, *to) = (*to, target);
-                        }
-                    }
-                }
-                arrange(steps);
-                if *edit == Edit::Insert {
-                    (0..).zip(steps).for_each(|(id, step)| step.0 = id);
-                }
-                Ok(())
-            };
             let field = vec![
                 editing::<EditableTree>(Role::Ours).named(OURS),
                 editing::<Parry>(Role::Peer),
                 editing::<Box2d>(Role::Peer).stateless(),
                 editing::<Rstar>(Role::Peer).stateless(),
             ];
-            let schedule = plan.schedule(if units > 20_000 { 1 } else { 3 }, units);
-            let phases =
-                race_phases(schedule, Pass { edit: Edit::Insert, steps: Vec::new() }, advance, field);
-            let phases: [_; ROUND.len()] = phases.with_context(|| format!("{name}, {order}"))?;
-            for (edit, cells) in ROUND.iter().zip(phases) {
-                table.row(&format!("{name}, {order} {}", format!("{edit:?}").to_lowercase()), &cells)?;
+            let name = format!("{}, {order}", case.name);
+            for (edit, cells) in measure(&mut case, order == "sorted", field).with_context(|| name.clone())? {
+                table.row(&format!("{name} {edit}"), &cells)?;
             }
         }
     }
     Ok(())
 }
 
-fn editing<P: Editable>(role: Role) -> Contender<Pass> {
+/// Races `field` through rounds, and gives each kind of edit's name and times.
+pub fn measure(
+    Case { boxes, motion, schedule, .. }: &mut Case,
+    sorted: bool,
+    field: Vec<Contender<Pass>>,
+) -> Result<Vec<(String, Vec<Cell>)>> {
+    let (mut rng, mut places) = (Rng::new(4), Rng::new(5));
+    let mut arrange = |steps: &mut Vec<(u32, Rect, Rect)>| match sorted {
+        true => steps.sort_by(|a, b| a.1[0].total_cmp(&b.1[0]).then(a.1[1].total_cmp(&b.1[1]))),
+        false => rng.shuffle(steps),
+    };
+    let advance = |Pass { edit, steps }: &mut Pass, phase: usize| {
+        *edit = ROUND[phase];
+        match *edit {
+            Edit::Insert => {
+                let before = boxes.clone();
+                motion.advance(boxes);
+                // `to` is not used until the nudge.
+                *steps = before.into_iter().zip(&*boxes).map(|(from, &to)| (0, from, to)).collect();
+            }
+            Edit::Nudge => {}
+            Edit::Teleport | Edit::Remove => {
+                let mut targets = boxes.clone();
+                places.shuffle(&mut targets);
+                for ((_, from, to), target) in steps.iter_mut().zip(targets) {
+                    (*from, *to) = (*to, target);
+                }
+            }
+        }
+        arrange(steps);
+        if *edit == Edit::Insert {
+            (0..).zip(steps).for_each(|(id, step)| step.0 = id);
+        }
+        Ok(())
+    };
+    let phases: [_; ROUND.len()] =
+        race_phases(*schedule, Pass { edit: Edit::Insert, steps: Vec::new() }, advance, field)?;
+    Ok(ROUND.iter().map(|edit| format!("{edit:?}").to_lowercase()).zip(phases).collect())
+}
+
+pub fn editing<P: Editable>(role: Role) -> Contender<Pass> {
     let work = |(index, keys): &mut (P, Vec<P::Key>), Pass { edit, steps }: &Pass| {
         let steps = steps.iter();
         match edit {

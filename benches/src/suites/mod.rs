@@ -8,9 +8,11 @@ mod neighbors;
 mod pairs;
 mod pool;
 mod probes;
+mod scale;
 mod sprites;
 mod step_costs;
 mod steps;
+mod wide;
 mod windows;
 
 use std::io::Write;
@@ -59,6 +61,8 @@ pub const ALL: &[Suite] = &[
     step_costs::SCALING,
     step_costs::WORST,
     step_costs::ROLLBACK,
+    scale::SUITE,
+    wide::SUITE,
 ];
 
 impl Suite {

@@ -17,7 +17,7 @@ use crate::peers::packed;
 use crate::peers::parry::{self, Parry};
 use crate::plan::{Case, Plan};
 use crate::race::{Contender, race};
-use crate::table::{Role, Table};
+use crate::table::{Cell, Role, Table};
 
 pub const SUITE: Suite = Suite {
     name: "neighbors",
@@ -58,25 +58,30 @@ impl Tally {
 }
 
 fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
-    for Case { name, boxes, mut motion, schedule } in plan.ordinary(&[10_000, 100_000]) {
-        let field = field(boxes.len());
-        let frame = Frame {
-            margin: median_side(&boxes) / 2.0,
-            tree: LinearQuadtree::new(),
-            parry: Parry::default(),
-            packed: SimdIndex2DF32::build(&boxes),
-            boxes,
-        };
-        let advance = |frame: &mut Frame| {
-            motion.advance(&mut frame.boxes);
-            frame.tree.refresh(cast_slice(&frame.boxes))?;
-            frame.parry.update(&frame.boxes);
-            frame.packed = SimdIndex2DF32::build(&frame.boxes);
-            Ok(())
-        };
-        table.row(&name, &race(schedule, frame, advance, field).with_context(|| name.clone())?)?;
+    for case in plan.ordinary(&[10_000, 100_000]) {
+        let name = case.name.clone();
+        table.row(&name, &measure(case).with_context(|| name.clone())?)?;
     }
     Ok(())
+}
+
+pub fn measure(Case { boxes, mut motion, schedule, .. }: Case) -> Result<Vec<Cell>> {
+    let field = field(boxes.len());
+    let frame = Frame {
+        margin: median_side(&boxes) / 2.0,
+        tree: LinearQuadtree::new(),
+        parry: Parry::default(),
+        packed: SimdIndex2DF32::build(&boxes),
+        boxes,
+    };
+    let advance = |frame: &mut Frame| {
+        motion.advance(&mut frame.boxes);
+        frame.tree.refresh(cast_slice(&frame.boxes))?;
+        frame.parry.update(&frame.boxes);
+        frame.packed = SimdIndex2DF32::build(&frame.boxes);
+        Ok(())
+    };
+    race(schedule, frame, advance, field)
 }
 
 fn field(count: usize) -> Vec<Contender<Frame>> {

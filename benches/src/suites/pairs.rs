@@ -14,7 +14,7 @@ use crate::peers::packed;
 use crate::peers::parry::{self, Parry};
 use crate::plan::{Case, SIZES};
 use crate::race::race;
-use crate::table::{Role, Table};
+use crate::table::{Cell, Role, Table};
 
 type Contender = crate::race::Contender<Vec<Rect>>;
 
@@ -31,16 +31,9 @@ pub const PARALLEL: Suite = Suite {
     threads: 2,
     rows: |plan, table| {
         rows(table, plan.ordinary(&SIZES), || {
-            vec![
-                ours(OURS, Role::Ours, |tree, boxes, pairs| {
-                    tree.par_refresh(boxes)?;
-                    Ok(tree.par_pairs(pairs)?)
-                }),
-                parry(Parry::par_find_pairs),
-                broccoli("broccoli-rayon", Broccoli::par_find_pairs),
-                packed(Role::Reference, true),
-                refreshing("serial", Role::Reference),
-            ]
+            let mut field = parallel(Role::Reference);
+            field.push(refreshing("serial", Role::Reference));
+            field
         })
     },
 };
@@ -88,17 +81,34 @@ pub const GRID: Suite = Suite {
 };
 
 fn rows(table: &mut Table, cases: impl Iterator<Item = Case>, field: fn() -> Vec<Contender>) -> Result<()> {
-    for Case { name, boxes, mut motion, schedule } in cases {
-        let advance = |boxes: &mut Vec<Rect>| {
-            motion.advance(boxes);
-            Ok(())
-        };
-        table.row(&name, &race(schedule, boxes, advance, field()).with_context(|| name.clone())?)?;
+    for case in cases {
+        let name = case.name.clone();
+        table.row(&name, &measure(case, field()).with_context(|| name.clone())?)?;
     }
     Ok(())
 }
 
-fn serial() -> Vec<Contender> {
+pub fn measure(Case { boxes, mut motion, schedule, .. }: Case, field: Vec<Contender>) -> Result<Vec<Cell>> {
+    let advance = |boxes: &mut Vec<Rect>| {
+        motion.advance(boxes);
+        Ok(())
+    };
+    race(schedule, boxes, advance, field)
+}
+
+pub fn parallel(packed_role: Role) -> Vec<Contender> {
+    vec![
+        ours(OURS, Role::Ours, |tree, boxes, pairs| {
+            tree.par_refresh(boxes)?;
+            Ok(tree.par_pairs(pairs)?)
+        }),
+        parry(Parry::par_find_pairs),
+        broccoli("broccoli-rayon", Broccoli::par_find_pairs),
+        packed(packed_role, true),
+    ]
+}
+
+pub fn serial() -> Vec<Contender> {
     vec![
         refreshing(OURS, Role::Ours),
         parry(Parry::find_pairs),

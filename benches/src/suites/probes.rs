@@ -116,7 +116,7 @@ fn nearest(
     Ok(())
 }
 
-fn enter<Q: Question, P: Answers<Q>>(role: Role, boxes: &[Rect]) -> Contender<Quiz<Q>> {
+pub fn enter<Q: Question, P: Answers<Q>>(role: Role, boxes: &[Rect]) -> Contender<Quiz<Q>> {
     listing(role, &Rc::new(P::build(boxes)))
 }
 

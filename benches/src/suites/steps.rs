@@ -15,7 +15,7 @@ use crate::peers::box2d_steps::{self, Box2dSteps};
 use crate::peers::rapier::{self, Rapier, Stage};
 use crate::plan::Plan;
 use crate::race::{Contender, Schedule, race};
-use crate::table::{Role, Table};
+use crate::table::{Cell, Role, Table};
 
 pub const RAPIER: Suite = Suite {
     name: "steps",
@@ -56,44 +56,59 @@ fn crowds(plan: &Plan, churn: bool) -> impl Iterator<Item = (String, Crowd, Sche
 }
 
 fn against_rapier(plan: &Plan, table: &mut Table) -> Result<()> {
-    for (name, crowd, schedule) in crowds(plan, false) {
-        let ours = |engine: &mut Engine, stage: &Stage| engine.step(&stage.crowd, |slot| stage.aabb(slot));
-        let mut field =
-            vec![Contender::new(OURS, Role::Ours, Engine::new(rapier::MARGINS), ours, |e| e.events.digest())];
-        field.extend([Rapier::step, Rapier::step_with_boxes].map(|step| {
-            let work = move |peer: &mut Rapier, stage: &Stage| {
-                step(peer, stage);
-                Ok(())
-            };
-            Contender::new(rapier::NAME, Role::Peer, Rapier::default(), work, |peer| peer.events().digest())
-        }));
-        let advance = |stage: &mut Stage| {
-            stage.advance();
-            Ok(())
-        };
-        table
-            .row(&name, &race(schedule, Stage::new(crowd), advance, field).with_context(|| name.clone())?)?;
+    rows(table, crowds(plan, false), measure_rapier)
+}
+
+fn against_box2d(plan: &Plan, table: &mut Table) -> Result<()> {
+    rows(table, crowds(plan, false).chain(crowds(plan, true)), measure_box2d)
+}
+
+/// A race of steps against one peer.
+pub type Measure = fn(Crowd, Schedule) -> Result<Vec<Cell>>;
+
+fn rows(
+    table: &mut Table,
+    crowds: impl Iterator<Item = (String, Crowd, Schedule)>,
+    measure: Measure,
+) -> Result<()> {
+    for (name, crowd, schedule) in crowds {
+        table.row(&name, &measure(crowd, schedule).with_context(|| name.clone())?)?;
     }
     Ok(())
 }
 
-fn against_box2d(plan: &Plan, table: &mut Table) -> Result<()> {
-    for (name, crowd, schedule) in crowds(plan, false).chain(crowds(plan, true)) {
-        let ours = |engine: &mut Engine, crowd: &Crowd| engine.step(crowd, |slot| crowd.aabb(slot));
-        let engine = Engine::new(box2d_steps::MARGINS);
-        let mut field = vec![Contender::new(OURS, Role::Ours, engine, ours, |engine| engine.events.digest())];
-        field.extend(REBUILD_PERIODS.map(|period| {
-            let work = move |peer: &mut Box2dSteps, crowd: &Crowd| {
-                peer.step(crowd, period);
-                Ok(())
-            };
-            Contender::new(Box2d::NAME, Role::Peer, Box2dSteps::default(), work, |peer| peer.events.digest())
-        }));
-        let advance = |crowd: &mut Crowd| {
-            crowd.advance();
+pub fn measure_rapier(crowd: Crowd, schedule: Schedule) -> Result<Vec<Cell>> {
+    let ours = |engine: &mut Engine, stage: &Stage| engine.step(&stage.crowd, |slot| stage.aabb(slot));
+    let mut field =
+        vec![Contender::new(OURS, Role::Ours, Engine::new(rapier::MARGINS), ours, |e| e.events.digest())];
+    field.extend([Rapier::step, Rapier::step_with_boxes].map(|step| {
+        let work = move |peer: &mut Rapier, stage: &Stage| {
+            step(peer, stage);
             Ok(())
         };
-        table.row(&name, &race(schedule, crowd, advance, field).with_context(|| name.clone())?)?;
-    }
-    Ok(())
+        Contender::new(rapier::NAME, Role::Peer, Rapier::default(), work, |peer| peer.events().digest())
+    }));
+    let advance = |stage: &mut Stage| {
+        stage.advance();
+        Ok(())
+    };
+    race(schedule, Stage::new(crowd), advance, field)
+}
+
+pub fn measure_box2d(crowd: Crowd, schedule: Schedule) -> Result<Vec<Cell>> {
+    let ours = |engine: &mut Engine, crowd: &Crowd| engine.step(crowd, |slot| crowd.aabb(slot));
+    let engine = Engine::new(box2d_steps::MARGINS);
+    let mut field = vec![Contender::new(OURS, Role::Ours, engine, ours, |engine| engine.events.digest())];
+    field.extend(REBUILD_PERIODS.map(|period| {
+        let work = move |peer: &mut Box2dSteps, crowd: &Crowd| {
+            peer.step(crowd, period);
+            Ok(())
+        };
+        Contender::new(Box2d::NAME, Role::Peer, Box2dSteps::default(), work, |peer| peer.events.digest())
+    }));
+    let advance = |crowd: &mut Crowd| {
+        crowd.advance();
+        Ok(())
+    };
+    race(schedule, crowd, advance, field)
 }

@@ -24,7 +24,7 @@ use crate::race::Contender;
 use crate::table::{Role, Table};
 
 /// The mean hits of a window, and how many such windows make a frame.
-const SIZES: [(usize, usize); 3] = [(1, 16_384), (100, 2_048), (3_000, 128)];
+pub const SIZES: [(usize, usize); 3] = [(1, 16_384), (100, 2_048), (3_000, 128)];
 
 pub const SINGLY: Suite = Suite {
     name: "windows",
@@ -78,7 +78,7 @@ fn rows(plan: &Plan, table: &mut Table, batches: bool) -> Result<()> {
 }
 
 /// Builds an index once, and enters it in any number of races.
-fn peer<P: Answers<Rect>>(boxes: &[Rect], batches: bool) -> impl Fn() -> Contender<Quiz<Rect>> {
+pub fn peer<P: Answers<Rect>>(boxes: &[Rect], batches: bool) -> impl Fn() -> Contender<Quiz<Rect>> {
     let index = Rc::new(P::build(boxes));
     move || if batches { listing(Role::Peer, &index) } else { counting(Role::Peer, &index) }
 }
