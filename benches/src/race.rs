@@ -49,6 +49,11 @@ impl<I> Contender<I> {
         Self { name, role, stateless: false, turn }
     }
 
+    /// The heading of its column.
+    pub fn name(&self) -> &'static str {
+        self.name
+    }
+
     /// Gives its column another heading.
     pub fn named(self, name: &'static str) -> Self {
         Self { name, ..self }

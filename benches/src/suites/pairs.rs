@@ -16,7 +16,7 @@ use crate::plan::{Case, SIZES};
 use crate::race::race;
 use crate::table::{Cell, Role, Table};
 
-type Contender = crate::race::Contender<Vec<Rect>>;
+pub type Contender = crate::race::Contender<Vec<Rect>>;
 
 pub const SERIAL: Suite = Suite {
     name: "pairs",

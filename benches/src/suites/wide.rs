@@ -45,10 +45,8 @@ type Operation = fn(&Plan, Scene, Case) -> Result<Rows>;
 
 /// Each with its name and its number of threads.
 const OPERATIONS: [(&str, usize, Operation); 9] = [
-    ("pairs", 1, |plan, _, case| single(pairs::measure(sampled(plan, case), pairs::serial()))),
-    ("parallel pairs", 2, |plan, _, case| {
-        single(pairs::measure(sampled(plan, case), pairs::parallel(Role::Peer)))
-    }),
+    ("pairs", 1, |plan, scene, case| pairs(plan, scene, case, pairs::serial())),
+    ("parallel pairs", 2, |plan, scene, case| pairs(plan, scene, case, pairs::parallel(Role::Peer))),
     ("build", 1, build),
     ("windows", 1, windows),
     ("rays", 1, rays),
@@ -96,10 +94,15 @@ fn brief(plan: &Plan, case: &Case, least: usize) -> Schedule {
     Schedule { stride: 1, ..plan.schedule((80_000 / units).clamp(least, 256), units) }
 }
 
-/// Enough frames for parry's rebuild to count. In a large case, the stateless contenders run in one of them.
-fn sampled(plan: &Plan, case: Case) -> Case {
-    let schedule = if is_large(&case) { plan.schedule(16, case.boxes.len()) } else { brief(plan, &case, 32) };
-    Case { schedule, ..case }
+fn pairs(plan: &Plan, scene: Scene, mut case: Case, mut field: Vec<pairs::Contender>) -> Result<Rows> {
+    // Enough frames for parry's rebuild to count. In a large case, the stateless contenders run in one of them.
+    case.schedule =
+        if is_large(&case) { plan.schedule(16, case.boxes.len()) } else { brief(plan, &case, 32) };
+    if is_large(&case) && scene == Scene::Explosion {
+        // Its refitted tree falls apart within a few frames, and is then far slower than any rebuilt one.
+        field.retain(|contender| contender.name() != Parry::NAME);
+    }
+    single(pairs::measure(case, field))
 }
 
 fn is_large(case: &Case) -> bool {
