@@ -6,7 +6,9 @@ use fearless_simd::{Level, Simd};
 use quadrille_scenes::{Rng, Scene};
 
 use crate::simd::FORCED_LEVEL;
-use crate::{Aabb, LinearQuadtree, Neighbors, Pairs};
+use crate::{
+    Aabb, BroadPhase, Changes, Handle, Hit, LinearQuadtree, Nearest, Neighbors, Pairs, Proxy, Quadtree, Ray,
+};
 
 fn levels() -> Vec<Level> {
     let best = Level::try_detect().unwrap_or(Level::baseline());
@@ -18,49 +20,158 @@ fn levels() -> Vec<Level> {
     lower.into_iter().flatten().chain([best]).collect()
 }
 
-/// Hashes the pairs, neighbours and hits of some frames, in the order in which they come.
-fn order_hash(load: impl Fn(&mut LinearQuadtree, &[Aabb], &mut Pairs)) -> u64 {
-    let mut hash = 0xcbf2_9ce4_8422_2325_u64;
-    let mut add =
-        |ids: &[u32]| ids.iter().for_each(|&id| hash = (hash ^ u64::from(id)).wrapping_mul(0x100_0000_01b3));
-    let (mut tree, mut pairs, mut hits) = (LinearQuadtree::new(), Pairs::new(), Vec::new());
+/// A hash of each kind of answer, in the order in which it comes.
+#[derive(Debug, Default, PartialEq)]
+struct Orders {
+    linear: u64,
+    saved: u64,
+    rays: u64,
+    nearest: u64,
+    editable: u64,
+    events: u64,
+}
 
-    let tile = |i: i32| Aabb::from_position_size([(i % 100 - 30) as f32, (i / 100 - 50) as f32], [1.0, 1.0]);
-    load(&mut tree, &(0..10_000).map(tile).collect::<Vec<_>>(), &mut pairs);
-    assert_eq!(pairs.len(), 39_402);
-    add(pairs.as_flattened());
+const PINNED: Orders = Orders {
+    linear: 3484347718737719487,
+    saved: 16306176564193177320,
+    rays: 3057723157244439547,
+    nearest: 5903641936981708082,
+    editable: 18182274288758814971,
+    events: 318768548559986485,
+};
 
-    let mut rng = Rng::new(5);
-    for scene in [Scene::Mixed, Scene::Clusters, Scene::Lines] {
-        let mut boxes: Vec<Aabb> = scene.boxes(20_001, 3).into_iter().map(Aabb::from).collect();
-        for _ in 0..4 {
-            (0..10).for_each(|id| boxes.swap(id, rng.below(20_001)));
-            load(&mut tree, &boxes, &mut pairs);
-            tree.query(boxes[0].union(&boxes[1]), &mut hits);
-            add(pairs.as_flattened());
-            add(&hits);
-        }
-        tree.neighbors(0.25, &mut Neighbors::new(), &mut boxes, |_, _, near| add(near)).unwrap();
+/// Enough boxes for the parallel paths to cut several tasks.
+const COUNT: usize = 20_001;
+
+fn add<T: Into<u64>>(hash: &mut u64, words: impl IntoIterator<Item = T>) {
+    for word in words {
+        *hash = (hash.rotate_left(5) ^ word.into()).wrapping_add(1).wrapping_mul(0x100_0000_01b3);
     }
-    hash
+}
+
+/// Makes a call, or its parallel twin.
+macro_rules! twin {
+    ($parallel:expr, $on:ident.$serial:ident | $twin:ident($($argument:expr),*)) => {
+        match $parallel {
+            #[cfg(feature = "parallel")]
+            true => $on.$twin($($argument),*),
+            _ => $on.$serial($($argument),*),
+        }
+    };
+}
+
+impl Orders {
+    fn find(parallel: bool) -> Self {
+        let (mut orders, mut rng) = (Self::default(), Rng::new(5));
+        // Tiles touch and tie everywhere, and straddle both axes.
+        let tile =
+            |i: i32| Aabb::from_position_size([(i % 100 - 30) as f32, (i / 100 - 50) as f32], [1.0; 2]);
+        let scenes = [Scene::Mixed, Scene::Clusters, Scene::Lines]
+            .map(|scene| scene.boxes(COUNT, 3).into_iter().map(Aabb::from).collect::<Vec<_>>());
+        let tiles: Vec<Aabb> = (0..10_000).map(tile).collect();
+        for boxes in scenes.iter().chain([&tiles]) {
+            let tree = orders.add_linear(parallel, boxes.clone(), &mut rng);
+            add(&mut orders.saved, tree.to_bytes());
+            orders.add_probes(&tree, boxes);
+        }
+        for boxes in [&scenes[0], &tiles] {
+            orders.add_editable(parallel, boxes, &mut rng);
+            orders.add_events(parallel, boxes, &mut rng);
+        }
+        orders
+    }
+
+    fn add_linear(&mut self, parallel: bool, mut boxes: Vec<Aabb>, rng: &mut Rng) -> LinearQuadtree {
+        let (mut tree, mut pairs, mut hits) = (LinearQuadtree::new(), Pairs::new(), Vec::new());
+        let count = boxes.len();
+        for _ in 0..4 {
+            (0..10).for_each(|id| boxes.swap(id, rng.below(count)));
+            twin!(parallel, tree.refresh | par_refresh(&boxes)).unwrap();
+            twin!(parallel, tree.pairs | par_pairs(&mut pairs)).unwrap();
+            tree.query(boxes[0].union(&boxes[1]), &mut hits);
+            add(&mut self.linear, pairs.as_flattened().iter().chain(&hits).copied());
+        }
+        let note = |_, _: &mut Aabb, near: &[u32]| add(&mut self.linear, near.iter().copied());
+        tree.neighbors(0.25, &mut Neighbors::new(), &mut boxes, note).unwrap();
+        tree
+    }
+
+    fn add_probes(&mut self, tree: &LinearQuadtree, boxes: &[Aabb]) {
+        let words = |hit: &Hit| [hit.id, hit.distance.to_bits()];
+        let mut hits = Vec::new();
+        for ends in boxes.windows(2).step_by(199) {
+            let ray = Ray::segment(ends[0].min, ends[1].max);
+            tree.query(ray, &mut hits);
+            add(&mut self.rays, hits.iter().chain(&tree.closest(ray)).flat_map(words));
+            tree.query(Nearest::new(ends[0].max, 20), &mut hits);
+            add(&mut self.nearest, hits.iter().flat_map(words));
+        }
+    }
+
+    fn add_editable(&mut self, parallel: bool, boxes: &[Aabb], rng: &mut Rng) {
+        let (mut tree, mut pairs, mut hits) = (Quadtree::new(), Pairs::new(), Vec::new());
+        let mut handles: Vec<Handle> = boxes.iter().map(|&aabb| tree.insert(aabb, ()).unwrap()).collect();
+        for stride in STRIDES {
+            twin!(parallel, tree.update_many | par_update_many(&moves(&handles, boxes, stride, rng)))
+                .unwrap();
+            for index in (0..boxes.len()).step_by(97) {
+                tree.remove(handles[index]).unwrap();
+                handles[index] = tree.insert(boxes[index], ()).unwrap();
+                tree.update(handles[index], boxes[rng.below(boxes.len())]).unwrap();
+            }
+            twin!(parallel, tree.pairs | par_pairs(&mut pairs)).unwrap();
+            tree.query(boxes[0].union(&boxes[999]), &mut hits);
+            add(&mut self.editable, pairs.as_flattened().iter().chain(&hits).map(|id| id.to_bits()));
+            if stride == 7 {
+                twin!(parallel, tree.linearize | par_linearize());
+            }
+        }
+    }
+
+    fn add_events(&mut self, parallel: bool, boxes: &[Aabb], rng: &mut Rng) {
+        let (mut broad, mut changes) = (BroadPhase::new(), Changes::new());
+        let proxy = |index: usize| Proxy { fixed: index.is_multiple_of(5), ..Proxy::moving(boxes[index]) };
+        let mut handles: Vec<Handle> =
+            (0..boxes.len()).map(|i| broad.insert(proxy(i), ()).unwrap()).collect();
+        for stride in STRIDES {
+            twin!(parallel, broad.update_many | par_update_many(&moves(&handles, boxes, stride, rng)))
+                .unwrap();
+            for index in (0..boxes.len()).step_by(97) {
+                broad.remove(handles[index]).unwrap();
+                handles[index] = broad.insert(proxy(index), ()).unwrap();
+            }
+            twin!(parallel, broad.step | par_step(&mut changes)).unwrap();
+            for pair in changes.began().iter().chain(changes.ended()) {
+                add(&mut self.events, [pair.id.into(), pair.a.to_bits(), pair.b.to_bits()]);
+            }
+        }
+    }
+}
+
+/// One box in so many moves in each frame. A few movers and many take different paths.
+const STRIDES: [usize; 4] = [500, 1, 7, 100];
+
+fn moves(handles: &[Handle], boxes: &[Aabb], stride: usize, rng: &mut Rng) -> Vec<(Handle, Aabb)> {
+    let nudge = |(&handle, aabb): (&Handle, &Aabb)| {
+        let by = rng.range(-0.5, 0.5);
+        (handle, Aabb::new(aabb.min.map(|v| v + by), aabb.max.map(|v| v + by)))
+    };
+    handles.iter().zip(boxes).step_by(stride).map(nudge).collect()
 }
 
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
-    const PINNED: u64 = 3133927447139077082;
+    let first = Orders::find(false);
     for level in levels() {
         *FORCED_LEVEL.write().unwrap() = Some(level);
-        let serial = order_hash(|tree, boxes, pairs| tree.refresh(boxes).and(tree.pairs(pairs)).unwrap());
-        assert_eq!(serial, PINNED, "{level:?}");
+        assert_eq!(Orders::find(false), first, "{level:?}");
     }
     #[cfg(feature = "parallel")]
     for threads in [1, 2, 3, 8] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
-        let hash = pool.install(|| {
-            order_hash(|tree, boxes, pairs| tree.par_refresh(boxes).and(tree.par_pairs(pairs)).unwrap())
-        });
-        assert_eq!(hash, PINNED, "{threads} threads");
+        assert_eq!(pool.install(|| Orders::find(true)), first, "{threads} threads");
     }
+    assert_eq!(first, PINNED, "if the order was meant to change:\nconst PINNED: Orders = {first:#?};");
 }
 
 /// The boxes that are tested when each of `boxes` is searched for.
