@@ -10,16 +10,18 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use quadrille::{Aabb, LinearQuadtree, Nearest, Pairs, Region};
+use quadrille_lab::{
+    input::middle,
+    measure::{self, offsets},
+};
 use rayon::prelude::*;
 
-use crate::measure;
-
-/// Calls `add` once for each overlapping pair, lower id first, and returns what it gathered or its first error.
+/// Gives `add` each overlapping pair once, lower id first, in batches, and returns what it gathered or its first error.
 ///
 /// The search may start over, with a fresh `T`.
 pub fn fold_pairs<T: Default>(
     boxes: &[[f64; 4]],
-    mut add: impl FnMut(&mut T, [u32; 2]) -> Result<()>,
+    mut add: impl FnMut(&mut T, &[(u32, u32)]) -> Result<()>,
 ) -> Result<T> {
     // Ranking costs about as much as this many false candidates a box.
     const PATIENCE: u64 = 32;
@@ -34,24 +36,36 @@ pub fn fold_pairs<T: Default>(
 fn search<T: Default>(
     boxes: &[[f64; 4]],
     images: Vec<Aabb>,
-    mut patience: u64,
-    add: &mut impl FnMut(&mut T, [u32; 2]) -> Result<()>,
+    patience: u64,
+    add: &mut impl FnMut(&mut T, &[(u32, u32)]) -> Result<()>,
 ) -> Result<Option<T>> {
-    let tree = build(images)?;
-    let mut gathered = T::default();
-    let end = tree.par_visit_pairs(&mut Pairs::new(), |a, b| {
-        if overlap(&boxes[a as usize], &boxes[b as usize]) {
-            if let Err(error) = add(&mut gathered, [a, b]) {
-                return ControlFlow::Break(Err(error));
-            }
-        } else if patience == 0 {
-            return ControlFlow::Break(Ok(None));
+    // Confirming a pair misses the cache twice. In a batch those misses overlap, and all threads share them.
+    const BATCH: usize = 1 << 16;
+    const PAIRS_A_TASK: usize = 4096;
+    let (mut gathered, mut verdicts, mut false_ones) = (T::default(), Vec::new(), 0);
+    let mut confirm = |batch: &mut Vec<(u32, u32)>| {
+        let is_true = |&(a, b): &(u32, u32)| overlap(&boxes[a as usize], &boxes[b as usize]);
+        batch.par_iter().with_min_len(PAIRS_A_TASK).map(is_true).collect_into_vec(&mut verdicts);
+        let mut verdict = verdicts.iter();
+        batch.retain(|_| verdict.next() == Some(&true));
+        false_ones += (verdicts.len() - batch.len()) as u64;
+        let added = add(&mut gathered, batch);
+        batch.clear();
+        if added.is_ok() && false_ones <= patience {
+            ControlFlow::Continue(())
         } else {
-            patience -= 1;
+            ControlFlow::Break(added)
         }
-        ControlFlow::Continue(())
+    };
+    let mut batch = Vec::new();
+    let end = build(images)?.par_visit_pairs(&mut Pairs::new(), |a, b| {
+        batch.push((a, b));
+        if batch.len() == BATCH { confirm(&mut batch) } else { ControlFlow::Continue(()) }
     });
-    end.break_value().unwrap_or(Ok(Some(gathered)))
+    match end.break_value().or_else(|| confirm(&mut batch).break_value()) {
+        Some(added) => added.map(|()| None),
+        None => Ok(Some(gathered)),
+    }
 }
 
 /// The ids of the boxes that overlap `rect`, in no order.
@@ -132,7 +146,7 @@ fn build(images: Vec<Aabb>) -> Result<LinearQuadtree> {
 }
 
 fn overlap(a: &[f64; 4], b: &[f64; 4]) -> bool {
-    (0..2).all(|axis| a[axis] <= b[axis + 2] && b[axis] <= a[axis + 2])
+    (a[0] <= b[2]) & (b[0] <= a[2]) & (a[1] <= b[3]) & (b[1] <= a[3])
 }
 
 /// The boxes moved to the origin, where `f32` is finest.
@@ -150,23 +164,7 @@ fn image(aabb: [f64; 4], origin: [f64; 2]) -> Aabb {
     Aabb::from_f64([x0, y0], [x1, y1])
 }
 
-fn offsets([x0, y0, x1, y1]: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
-    [x0 - x, y0 - y, x1 - x, y1 - y]
-}
-
-fn middle(boxes: &[[f64; 4]]) -> [f64; 2] {
-    [0, 1].map(|axis| rough_median(boxes, axis))
-}
-
 const F32_MAX: f64 = f32::MAX as f64;
-
-/// The median of a sample of the boxes' lower sides, which outliers cannot drag away as they would a mean.
-fn rough_median(boxes: &[[f64; 4]], axis: usize) -> f64 {
-    const SAMPLE: usize = 1000;
-    let mut sides: Vec<f64> = boxes.iter().step_by(boxes.len() / SAMPLE + 1).map(|b| b[axis]).collect();
-    sides.sort_unstable_by(f64::total_cmp);
-    sides.get(sides.len() / 2).copied().unwrap_or(0.0)
-}
 
 /// The boxes with each coordinate replaced by its rank along its axis.
 ///
@@ -205,8 +203,8 @@ mod tests {
                 all.filter(|&[a, b]| oracle::overlaps(boxes[a as usize], boxes[b as usize])).collect();
 
             for images in [recentered(&boxes), ranked(&boxes)] {
-                let mut push = |found: &mut Vec<_>, pair| {
-                    found.push(pair);
+                let mut push = |found: &mut Vec<_>, pairs: &[(u32, u32)]| {
+                    found.extend(pairs.iter().map(|&(a, b)| [a, b]));
                     Ok(())
                 };
                 let mut found = search(&boxes, images, u64::MAX, &mut push).unwrap().unwrap();
@@ -220,7 +218,7 @@ mod tests {
     fn a_crowd_that_f32_blurs_is_given_up_on_and_then_resolved_by_rank() {
         let place = |i: u32| f64::from(i % 2) * 1e9 + f64::from(i) * 1e-4;
         let points: Vec<_> = (0..2000).map(|i| [place(i); 4]).collect();
-        let mut ignore = |(): &mut (), _| Ok(());
+        let mut ignore = |(): &mut (), _: &[_]| Ok(());
         assert!(search(&points, recentered(&points), 100_000, &mut ignore).unwrap().is_none());
         assert!(search(&points, ranked(&points), 0, &mut ignore).unwrap().is_some());
     }

@@ -1,10 +1,11 @@
 //! The `quadrille` command: picks the subcommand, and turns its outcome into an exit status.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
+mod arguments;
 mod draw;
 mod exact;
-mod measure;
+mod memory;
 mod pairs;
 mod profile;
 mod query;

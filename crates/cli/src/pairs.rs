@@ -2,15 +2,15 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use quadrille_scenes::box_file;
 use rayon::prelude::*;
 
-use crate::{exact, table};
+use crate::{arguments, exact, table};
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// CSV with the columns min_x,min_y,max_x,max_y, or x,y for points; - is standard input
+    #[arg(help = arguments::FILE_HELP)]
     file: PathBuf,
     /// Print only the number of pairs
     #[arg(long)]
@@ -22,17 +22,15 @@ pub struct Options {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let boxes = box_file::open(&options.file)?;
-    let (count, mut list) =
-        exact::fold_pairs(&boxes, |(count, list): &mut (u64, Vec<(u32, u32)>), [a, b]| {
-            let limit = options.limit;
-            ensure!(*count < limit, "more pairs overlap than the limit of {limit}; raise it with --limit N");
-            *count += 1;
-            if !options.count {
-                list.try_reserve(1).ok().context("there is no memory for more pairs; --count needs none")?;
-                list.push((a, b));
-            }
-            Ok(())
-        })?;
+    let (count, mut list) = exact::fold_pairs(&boxes, |(count, list): &mut (u64, Vec<_>), pairs| {
+        let limit = options.limit;
+        *count += pairs.len() as u64;
+        ensure!(*count <= limit, "more pairs overlap than the limit of {limit}; raise it with --limit N");
+        if !options.count {
+            list.extend_from_slice(pairs);
+        }
+        Ok(())
+    })?;
 
     if options.count {
         writeln!(out, "{count}")?;

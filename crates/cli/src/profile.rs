@@ -8,35 +8,33 @@ use std::{
 };
 
 use anyhow::Result;
-use clap::{
-    builder::{PossibleValuesParser, TypedValueParser},
-    value_parser,
-};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use quadrille::Aabb;
 use quadrille_lab::{
+    draft::Draft,
+    input::{self, Input},
     layouts::{Name, Settings},
-    profile::{self, Cache, Draft, Meter, Phase, Plan, Row, Simulator, Workload},
+    profile::{self, Cache, Meter, Phase, Plan, Row, Simulator, Workload},
 };
-use quadrille_scenes::{Scene, box_file};
+use quadrille_scenes::Scene;
 use rayon::prelude::*;
 
-const MAX_COUNT: i64 = 20_000_000;
-const DEFAULT_COUNT: u32 = 20_000;
-const DEFAULT_SWEEP_COUNT: u32 = 1_000_000;
+use crate::arguments::{self, one_of};
+
+const DEFAULT_COUNT: usize = 20_000;
+const DEFAULT_SWEEP_COUNT: usize = 1_000_000;
 const FIRST_SWEEP_COUNT: usize = 100;
 
 #[derive(clap::Args)]
 pub struct Options {
-    /// CSV with the columns min_x,min_y,max_x,max_y, or x,y for points; - is standard input
-    #[arg(conflicts_with_all = ["scene", "seed"])]
+    #[arg(help = arguments::FILE_HELP, conflicts_with_all = ["scene", "seed"])]
     file: Option<PathBuf>,
     /// The boxes to use without a file
-    #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = one_of(&Scene::ALL, Scene::name))]
+    #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = arguments::scene())]
     scene: Scene,
     /// The number of boxes; of a file, those nearest to its middle [default: 20000, in a sweep 1000000; all of a file]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_COUNT))]
-    count: Option<u32>,
+    #[arg(long, value_name = "N", value_parser = arguments::count)]
+    count: Option<usize>,
     /// The same seed gives the same scene
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
@@ -44,18 +42,17 @@ pub struct Options {
     #[arg(long)]
     points: bool,
     /// Only these layouts, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(&Name::ALL, Name::name))]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Name::ALL, Name::name))]
     layout: Vec<Name>,
     /// Only these phases, separated by commas
-    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(&Phase::ALL, Phase::name))]
+    #[arg(long, value_name = "NAMES", value_delimiter = ',', value_parser = one_of(Phase::ALL, Phase::name))]
     phase: Vec<Phase>,
     /// The most boxes in a cell of a textbook tree; 0 pushes every box down at once
     #[arg(long, value_name = "N", default_value_t = Settings::default().capacity)]
     capacity: usize,
     /// The most levels below the root of a textbook tree
-    #[arg(long, value_name = "N", default_value_t = Settings::default().depth as u8)]
-    #[arg(value_parser = value_parser!(u8).range(..=Settings::MAX_DEPTH as i64))]
-    depth: u8,
+    #[arg(long, value_name = "N", default_value_t = Settings::default().depth, value_parser = arguments::depth)]
+    depth: usize,
     /// Skip a phase that would make more box tests than this
     #[arg(long, value_name = "N", default_value_t = Plan::default().max_tests)]
     max_tests: u64,
@@ -66,7 +63,7 @@ pub struct Options {
     #[arg(long, value_name = "FOLDER", requires = "simulate")]
     keep: Option<PathBuf>,
     /// Measure 100 boxes, 300, 1000 and so on up to --count, and plot the times in this SVG file
-    #[arg(long, value_name = "FILE")]
+    #[arg(long, value_name = "X.svg", value_parser = arguments::svg_path)]
     sweep: Option<PathBuf>,
     /// Print an array of rows, with totals
     #[arg(long)]
@@ -74,14 +71,6 @@ pub struct Options {
     /// Be the process that valgrind runs
     #[arg(long, hide = true, exclusive = true)]
     replay: bool,
-}
-
-fn one_of<T: Copy + Send + Sync>(
-    all: &'static [T],
-    name: fn(T) -> &'static str,
-) -> impl TypedValueParser<Value = T> {
-    let find = move |text: String| all.iter().copied().find(|&value| name(value) == text).ok_or("unknown");
-    PossibleValuesParser::new(all.iter().copied().map(name)).try_map(find)
 }
 
 /// Those of `all` that were asked for, once each; with no request, all.
@@ -129,17 +118,17 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
 }
 
 fn measure(options: &Options, meter: &mut Meter, simulator: Option<&Simulator>) -> Result<Vec<Row>> {
-    let file = options.file.as_ref().map(box_file::open).transpose()?.map(|boxes| about_median(&boxes));
-    let largest = match (&file, options.count) {
-        (Some(boxes), count) => boxes.len().min(count.map_or(usize::MAX, |count| count as usize)),
-        (None, Some(count)) => count as usize,
-        (None, None) => (if options.sweep.is_some() { DEFAULT_SWEEP_COUNT } else { DEFAULT_COUNT }) as usize,
+    let file = options.file.as_deref().map(Input::open).transpose()?.map(|input| input.boxes);
+    let largest = match &file {
+        Some(boxes) => boxes.len().min(options.count.unwrap_or(usize::MAX)),
+        None if options.sweep.is_some() => options.count.unwrap_or(DEFAULT_SWEEP_COUNT),
+        None => options.count.unwrap_or(DEFAULT_COUNT),
     };
     let counts = if options.sweep.is_some() { sweep_counts(largest) } else { vec![largest] };
     let layouts = chosen(&Name::ALL, &options.layout);
     let plan = &Plan {
         phases: chosen(&Phase::ALL, &options.phase),
-        settings: Settings { capacity: options.capacity, depth: options.depth.into() },
+        settings: Settings { capacity: options.capacity, depth: options.depth },
         max_tests: options.max_tests,
     };
 
@@ -182,22 +171,13 @@ fn sweep_counts(largest: usize) -> Vec<usize> {
     steps.take_while(|&count| count < largest).chain([largest]).collect()
 }
 
-/// The boxes in `f32`, moved so that their median corner is the origin.
-///
-/// Rounding to nearest keeps order, so no overlap is lost, and unlike rounding outward it leaves a point a point.
-fn about_median(boxes: &[[f64; 4]]) -> Vec<Aabb> {
-    let median = [0, 1].map(|axis| {
-        let mut sides = Vec::from_iter(boxes.iter().map(|aabb| aabb[axis]));
-        sides.par_sort_unstable_by(f64::total_cmp);
-        sides.get(sides.len() / 2).copied().unwrap_or_default()
-    });
-    let moved = |side: f64, axis: usize| ((side - median[axis]) as f32).clamp(f32::MIN, f32::MAX);
-    boxes.iter().map(|aabb| Aabb::from([0, 1, 2, 3].map(|side| moved(aabb[side], side % 2)))).collect()
-}
-
-/// The `count` boxes nearest to the origin, in their order. Unlike a random sample, they are as dense as the whole.
+/// The `count` boxes nearest to the middle, in their order. Unlike a random sample, they are as dense as the whole.
 fn middlemost(boxes: &[Aabb], count: usize) -> Vec<Aabb> {
-    let distance = |id: usize| boxes[id].center().into_iter().map(f32::abs).fold(0.0, f32::max);
+    let [x, y] = input::middle::<f32>(bytemuck::cast_slice(boxes));
+    let distance = |id: usize| {
+        let center = boxes[id].center().map(f64::from);
+        f64::max((center[0] - x).abs(), (center[1] - y).abs())
+    };
     let mut ids = Vec::from_iter(0..boxes.len());
     if count < ids.len() {
         ids.select_nth_unstable_by(count, |&a, &b| distance(a).total_cmp(&distance(b)).then(a.cmp(&b)));

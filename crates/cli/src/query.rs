@@ -2,27 +2,30 @@
 
 use std::{io::Write, path::PathBuf};
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
+use quadrille_lab::measure::Direction;
 use quadrille_scenes::box_file;
 use rayon::prelude::*;
 
 use crate::{
+    arguments::{self, numbers},
     exact::{self, Index},
-    measure::Direction,
     table,
 };
 
 #[derive(clap::Args)]
+#[command(mut_group("Choice", |choice| choice.required(true)))]
 pub struct Options {
-    /// CSV with the columns min_x,min_y,max_x,max_y, or x,y for points; - is standard input
+    #[arg(help = arguments::FILE_HELP)]
     file: PathBuf,
     #[command(flatten)]
     choice: Choice,
 }
 
+// One query at most, which `draw` takes too.
 #[derive(clap::Args)]
-#[group(required = true, multiple = false)]
-struct Choice {
+#[group(multiple = false)]
+pub struct Choice {
     /// The boxes that overlap a rectangle, given by its min and max corners; a side may be inf or -inf
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = rect)]
     rect: Option<Query>,
@@ -32,16 +35,22 @@ struct Choice {
     /// The boxes within R of a point
     #[arg(long, value_name = "X,Y,R", allow_hyphen_values = true, value_parser = circle)]
     circle: Option<Query>,
-    /// Every box that a ray from X,Y in the direction DX,DY hits, nearest first, with its distance
+    /// Every box that a ray from X,Y in the direction DX,DY hits
     #[arg(long, value_name = "X,Y,DX,DY", allow_hyphen_values = true, value_parser = ray)]
     ray: Option<Query>,
-    /// The K boxes nearest to a point, nearest first, with their distances
+    /// The K boxes nearest to a point
     #[arg(long, value_name = "X,Y,K", allow_hyphen_values = true, value_parser = nearest)]
     nearest: Option<Query>,
 }
 
+impl Choice {
+    pub fn query(&self) -> Option<Query> {
+        self.rect.or(self.point).or(self.circle).or(self.ray).or(self.nearest)
+    }
+}
+
 #[derive(Clone, Copy)]
-enum Query {
+pub enum Query {
     Rect([f64; 4]),
     Circle { center: [f64; 2], radius: f64 },
     Ray { start: [f64; 2], direction: Direction },
@@ -50,8 +59,7 @@ enum Query {
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let boxes = box_file::open(&options.file)?;
-    let Choice { rect, point, circle, ray, nearest } = options.choice;
-    match rect.or(point).or(circle).or(ray).or(nearest).expect("the group is required") {
+    match options.choice.query().expect("the group is required") {
         Query::Rect(rect) => write_ids(exact::window(&boxes, rect)?, out),
         Query::Circle { center, radius } => {
             let hits = Index::about(&boxes, center)?.within(radius);
@@ -119,14 +127,4 @@ fn nearest(text: &str) -> Result<Query> {
 fn position(point: [f64; 2]) -> Result<[f64; 2]> {
     ensure!(point.iter().all(|&v| (v as f32).is_finite()), "X and Y must be in the range of f32 (±3.4e38)");
     Ok(point)
-}
-
-fn numbers<const N: usize>(text: &str) -> Result<[f64; N]> {
-    let number = |part: &str| {
-        let value = part.trim().parse().ok().filter(|value: &f64| !value.is_nan());
-        value.with_context(|| format!("{part:?} is not a number"))
-    };
-    let values: Vec<f64> = text.split(',').map(number).collect::<Result<_>>()?;
-    let found = values.len();
-    values.try_into().map_err(|_| anyhow!("it takes {N} numbers with commas between them, not {found}"))
 }

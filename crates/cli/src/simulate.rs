@@ -6,17 +6,15 @@ use std::{
 };
 
 use anyhow::{Context, Result, ensure};
-use clap::{
-    builder::{PossibleValuesParser, TypedValueParser},
-    value_parser,
-};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
 use quadrille_lab::simulations::{Balls, Frame, PHASES};
 use quadrille_scenes::{Rng, Scene, oracle};
+use rayon::prelude::*;
 
-const MAX_COUNT: i64 = 20_000_000;
-const MAX_FRAMES: i64 = 1_000_000;
-const MAX_THREADS: i64 = 256;
+use crate::arguments;
+
+const MAX_FRAMES: usize = 1_000_000;
+const MAX_THREADS: usize = 256;
 
 /// How many boxes have their pairs checked, in each of the first, the middle and the last frame.
 const SAMPLE: usize = 100;
@@ -25,24 +23,20 @@ const SAMPLE: usize = 100;
 #[group(id = "simulate")]
 pub struct Options {
     /// How the balls are scattered at the start
-    #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = scene_parser())]
+    #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = arguments::scene())]
     scene: Scene,
     /// The number of balls
-    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = value_parser!(u32).range(1..=MAX_COUNT))]
-    count: u32,
+    #[arg(long, value_name = "N", default_value_t = 100_000, value_parser = arguments::count)]
+    count: usize,
     /// The number of frames
-    #[arg(long, value_name = "N", default_value_t = 1500, value_parser = value_parser!(u32).range(1..=MAX_FRAMES))]
-    frames: u32,
+    #[arg(long, value_name = "N", default_value_t = 1500, value_parser = arguments::whole::<1, MAX_FRAMES>)]
+    frames: usize,
     /// The same seed gives the same run, on any number of threads
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
     /// The number of threads [default: one a core]
-    #[arg(long, value_name = "N", value_parser = value_parser!(u32).range(1..=MAX_THREADS))]
-    threads: Option<u32>,
-}
-
-fn scene_parser() -> impl TypedValueParser<Value = Scene> {
-    PossibleValuesParser::new(Scene::ALL.map(Scene::name)).try_map(|name| name.parse())
+    #[arg(long, value_name = "N", value_parser = arguments::whole::<1, MAX_THREADS>)]
+    threads: Option<usize>,
 }
 
 /// A finished run.
@@ -54,14 +48,14 @@ struct Run {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0) as usize).build();
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
     let run = pool.install(|| simulate(options))?;
 
     let Options { scene, count, frames, seed, .. } = options;
     writeln!(out, "scene     {scene}, seed {seed}")?;
-    writeln!(out, "balls     {}", HumanCount((*count).into()))?;
-    writeln!(out, "frames    {}", HumanCount((*frames).into()))?;
+    writeln!(out, "balls     {}", HumanCount(*count as u64))?;
+    writeln!(out, "frames    {}", HumanCount(*frames as u64))?;
     writeln!(out, "threads   {}", pool.current_num_threads())?;
     writeln!(out, "SIMD      {}\n", quadrille::simd_level())?;
     write_times(&run.frames, out)?;
@@ -70,10 +64,10 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
 
 fn simulate(options: &Options) -> Result<Run> {
     let style = ProgressStyle::with_template("frame {pos}/{len} {wide_bar} {eta} left")?;
-    let bar = ProgressBar::new(options.frames.into()).with_style(style).with_finish(ProgressFinish::AndClear);
+    let bar = ProgressBar::new(options.frames as u64).with_style(style).with_finish(ProgressFinish::AndClear);
     bar.tick();
 
-    let mut world = Balls::new(&options.scene.boxes(options.count as usize, options.seed), options.seed)?;
+    let mut world = Balls::new(&options.scene.boxes(options.count, options.seed), options.seed)?;
     let first_energy = world.energy();
     let (mut frames, mut boxes_checked) = (Vec::new(), 0);
     let mut rng = Rng::new(options.seed);
@@ -92,8 +86,11 @@ fn simulate(options: &Options) -> Result<Run> {
 /// Compares the partners of some boxes with those that brute force finds. Returns how many boxes it took.
 fn check_sample(boxes: &[[f32; 4]], pairs: &[[u32; 2]], rng: &mut Rng) -> Result<usize> {
     let stride = boxes.len().div_ceil(SAMPLE);
-    let sample = (rng.below(stride) as u32..boxes.len() as u32).step_by(stride);
-    for id in sample.clone() {
+    let first = rng.below(stride);
+    let sample: Vec<u32> = (first as u32..boxes.len() as u32).step_by(stride).collect();
+    let is_sampled = |&id: &u32| id as usize % stride == first;
+    let pairs: Vec<[u32; 2]> = pairs.par_iter().copied().filter(|pair| pair.iter().any(is_sampled)).collect();
+    sample.par_iter().try_for_each(|&id| {
         let with_id = pairs.iter().filter(|pair| pair.contains(&id));
         let mut found: Vec<u32> = with_id.map(|&[a, b]| if a == id { b } else { a }).collect();
         found.sort_unstable();
@@ -102,7 +99,8 @@ fn check_sample(boxes: &[[f32; 4]], pairs: &[[u32; 2]], rng: &mut Rng) -> Result
             found == expected,
             "the tree pairs box {id} with {found:?}, but brute force with {expected:?}"
         );
-    }
+        Ok(())
+    })?;
     Ok(sample.len())
 }
 

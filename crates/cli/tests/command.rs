@@ -66,7 +66,7 @@ fn bad_usage_exits_with_2() {
         ("pairs", "<FILE>"),
         ("pears", "pears"),
         ("--scene bals", "balls, pile"),
-        ("--count 4000000000", "20000000"),
+        ("--count 4000000000", "limit of 20000000"),
         ("simulate --frames 0", "--frames"),
         ("simulate --threads 100000", "256"),
         ("--frames 3 pairs -", "pairs"),
@@ -77,10 +77,23 @@ fn bad_usage_exits_with_2() {
 }
 
 #[test]
-fn a_closed_pipe_ends_the_command_quietly() {
-    let mut child = start(&["pairs", "-"]);
-    drop(child.stdout.take());
-    assert_eq!(finish(child, &format!("x,y\n{}", "0,0\n".repeat(500))), (0, String::new(), String::new()));
+fn a_closed_pipe_ends_every_subcommand_quietly() {
+    let file = format!("x,y\n{}", "0,0\n".repeat(50));
+    for arguments in ["pairs -", "query - --point=0,0", "draw - --out -", "profile - --layout grid"] {
+        let mut child = start(&Vec::from_iter(arguments.split(' ')));
+        drop(child.stdout.take());
+        assert_eq!(finish(child, &file), (0, String::new(), String::new()), "{arguments}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn running_out_of_memory_is_a_refusal() {
+    let script = r#"ulimit -v 250000 && exec "$0" draw --count 20000000 --out -"#;
+    let mut shell = std::process::Command::new("sh");
+    let output = shell.args(["-c", script, env!("CARGO_BIN_EXE_quadrille")]).output().unwrap();
+    assert_eq!((output.status.code(), output.stdout.len()), (Some(1), 0));
+    assert!(String::from_utf8(output.stderr).unwrap().contains("raise the limit"));
 }
 
 #[test]

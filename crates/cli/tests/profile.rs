@@ -78,6 +78,15 @@ fn a_slow_phase_is_skipped_with_its_reason_and_the_rest_is_run() {
 }
 
 #[test]
+fn a_crowd_is_built_but_not_searched() {
+    let rows = rows("- --layout linear", &format!("x,y\n{}", "7,-3\n".repeat(110_000)));
+    assert!(row(&rows, "linear", "build").contains_key("seconds"));
+    for phase in ["query", "pairs"] {
+        assert!(row(&rows, "linear", phase)["skipped"].contains("limit of 100 million"));
+    }
+}
+
+#[test]
 fn a_file_is_recentred_and_a_count_takes_its_middle() {
     // In `f32` these would all touch. Only the boxes at the ends have twins.
     let line = |x: i64| format!("{x},0,{x}.5,1\n");
@@ -111,7 +120,9 @@ fn bad_input_and_bad_usage_are_told_apart() {
     assert!(fail("profile -", HEADER, 1).contains("no boxes"));
     assert!(fail("profile -", "x,y\n1,two\n", 1).contains("line 2"));
     assert!(fail("profile --sweep no/such/folder.svg", "", 1).contains("cannot write no/such/folder.svg"));
-    for arguments in ["--count 0", "--layout octree", "--depth 33", "--keep x", "- --scene pile"] {
+    for arguments in
+        ["--count 0", "--layout octree", "--depth 33", "--keep x", "- --scene pile", "--sweep boxes.csv"]
+    {
         fail(&format!("profile {arguments}"), "", 2);
     }
 }

@@ -1,9 +1,11 @@
-//! Times the batch calls through the C interface against the same through Rust, turn and turn about.
+//! Times calls through the C interface against the same through Rust, turn and turn about.
 //!
-//! `cargo run --release -p quadrille-ffi --example overhead`
+//! `cargo run --release -p quadrille-ffi --example overhead [BOXES]`
 
+use std::ffi::c_void;
 use std::hint::black_box;
 use std::mem::MaybeUninit;
+use std::ops::ControlFlow;
 use std::time::Instant;
 use std::{ptr, slice};
 
@@ -11,8 +13,8 @@ use quadrille::{Aabb, BroadPhase, Changes, Handle, LinearQuadtree, Pairs, Proxy}
 use quadrille_ffi::*;
 use quadrille_scenes::Scene;
 
-const BOXES: usize = 100_000;
-const FRAMES: usize = 60;
+/// How many of a frame's boxes are used as windows.
+const WINDOWS: usize = 1000;
 
 /// The result that a C call writes.
 fn out<T>(call: impl FnOnce(Option<&mut MaybeUninit<T>>) -> QdStatus) -> T {
@@ -37,7 +39,7 @@ impl Race {
         self.0.push(seconds);
     }
 
-    fn report(&self, name: &str) {
+    fn report(&self, name: &str, items: usize) {
         // Whoever goes second finds the input in the cache, so a sample is two frames, one in each order.
         let sum = |frames: &[[f64; 2]], side: usize| frames[0][side] + frames[1][side];
         let median = |measure: &dyn Fn(&[[f64; 2]]) -> f64| {
@@ -45,31 +47,70 @@ impl Race {
             samples.sort_by(f64::total_cmp);
             samples[samples.len() / 2]
         };
-        let nanoseconds = median(&|frames| sum(frames, 0)) * 1e9 / (2 * BOXES) as f64;
+        let nanoseconds = median(&|frames| sum(frames, 0)) * 1e9 / (2 * items) as f64;
         let ratio = median(&|frames| sum(frames, 1) / sum(frames, 0));
-        println!("{name:<26} Rust {nanoseconds:6.1} ns a box, C / Rust {ratio:.3}");
+        println!("{name:<26} Rust {nanoseconds:6.1} ns each, C / Rust {ratio:.3}");
     }
 }
 
-fn each_frame(mut frame: impl FnMut(&[Aabb])) {
-    let mut rows = Scene::Balls.boxes(BOXES, 1);
+fn each_frame(count: usize, mut frame: impl FnMut(&[Aabb])) {
+    let mut rows = Scene::Balls.boxes(count, 1);
     let mut motion = Scene::Balls.motion(&rows, 1);
-    for _ in 0..FRAMES {
+    for _ in 0..(6_000_000 / count).clamp(12, 2000) {
         motion.advance(&mut rows);
         frame(&rows.iter().map(|&row| Aabb::from(row)).collect::<Vec<_>>());
     }
 }
 
-fn race_the_broad_phase(is_fat: bool) {
+#[derive(Clone, Copy, PartialEq)]
+enum Updates {
+    Single,
+    Batch,
+    FatBatch,
+}
+
+unsafe extern "C" fn add_value(_: QdHandle, value: u64, sum: *mut c_void) -> bool {
+    // SAFETY: the context is the caller's sum.
+    unsafe { *sum.cast::<u64>() += value };
+    true
+}
+
+/// Each side adds up the values of the proxies in each window.
+fn race_queries(race: &mut Race, rust: &BroadPhase<u64>, c: &QdBroad, windows: &[Aabb]) {
+    let (mut rust_sum, mut c_sum) = (0, 0u64);
+    let mut add = |handle| {
+        rust_sum += rust[handle];
+        ControlFlow::<()>::Continue(())
+    };
+    race.run(&mut || windows.iter().for_each(|&window| _ = rust.visit(window, &mut add)), &mut || {
+        for &window in windows {
+            let (region, sum) = (qd_region_box(window.into()), (&raw mut c_sum).cast());
+            unsafe { qd_broad_query(Some(c), region, QD_SIDE_BOTH, QD_MASK_ALL, Some(add_value), sum) };
+        }
+    });
+    assert_eq!(rust_sum, c_sum);
+}
+
+fn race_the_broad_phase(count: usize, kind: Updates) {
     let (mut rust, mut changes, c) = (BroadPhase::new(), Changes::new(), out(|broad| qd_broad_create(broad)));
     let (mut handles, mut updates, mut steps) = (Vec::<Handle>::new(), Race::default(), Race::default());
-    each_frame(|boxes| unsafe {
-        for &aabb in &boxes[handles.len()..] {
-            handles.push(rust.insert(Proxy::moving(aabb), 0u64).unwrap());
-            out(|handle| qd_broad_insert(c, Proxy::moving(aabb).into(), 0, handle));
+    let (mut queries, windows) = (Race::default(), count.min(WINDOWS));
+    each_frame(count, |boxes| unsafe {
+        for (id, &aabb) in (0..).zip(boxes).skip(handles.len()) {
+            handles.push(rust.insert(Proxy::moving(aabb), id).unwrap());
+            out(|handle| qd_broad_insert(c, Proxy::moving(aabb).into(), id, handle));
         }
         let moves = handles.iter().copied().zip(boxes.iter().copied());
-        if is_fat {
+        if kind == Updates::Single {
+            updates.run(
+                &mut || moves.clone().for_each(|(handle, aabb)| rust.update(handle, aabb).unwrap()),
+                &mut || {
+                    moves
+                        .clone()
+                        .for_each(|(handle, aabb)| _ = qd_broad_update(c, handle.into(), aabb.into()));
+                },
+            );
+        } else if kind == Updates::FatBatch {
             let moves: Vec<_> = moves.map(|(handle, aabb)| (handle, aabb, aabb.expanded(0.1))).collect();
             let in_c = |&(handle, tight, fat): &(Handle, Aabb, Aabb)| QdFatMove {
                 handle: handle.into(),
@@ -78,13 +119,13 @@ fn race_the_broad_phase(is_fat: bool) {
             };
             let c_moves: Vec<_> = moves.iter().map(in_c).collect();
             updates.run(&mut || rust.update_many_fat(&moves).unwrap(), &mut || {
-                _ = qd_broad_update_many_fat(c, c_moves.as_ptr(), BOXES);
+                _ = qd_broad_update_many_fat(c, c_moves.as_ptr(), count);
             });
         } else {
             let in_c = |(handle, aabb): (Handle, Aabb)| QdMove { handle: handle.into(), aabb: aabb.into() };
             let (c_moves, moves): (Vec<_>, Vec<_>) = moves.map(|item| (in_c(item), item)).unzip();
             updates.run(&mut || rust.update_many(&moves).unwrap(), &mut || {
-                _ = qd_broad_update_many(c, c_moves.as_ptr(), BOXES);
+                _ = qd_broad_update_many(c, c_moves.as_ptr(), count);
             });
         }
         let mut events = QdEvents::default();
@@ -93,19 +134,26 @@ fn race_the_broad_phase(is_fat: bool) {
         });
         let began: Vec<QdPair> = changes.began().iter().map(|&pair| pair.into()).collect();
         assert_eq!(slice::from_raw_parts(events.began, events.began_count), began);
+        if kind == Updates::Single {
+            race_queries(&mut queries, &rust, &*c, &boxes[..windows]);
+        }
     });
-    updates.report(if is_fat { "update_many_fat" } else { "update_many" });
-    steps.report(if is_fat { "step, of fat boxes" } else { "step" });
+    updates.report(["update", "update_many", "update_many_fat"][kind as usize], count);
+    match kind {
+        Updates::Single => queries.report("query", windows),
+        Updates::Batch => steps.report("step", count),
+        Updates::FatBatch => steps.report("step, of fat boxes", count),
+    }
     unsafe { qd_broad_destroy(c) };
 }
 
 /// Rust has no stride, so there the caller gathers the boxes, if `B` is not a packed box of floats.
-fn race_the_pass<B: Copy + Into<Aabb>>(name: &str, make: impl Fn(Aabb) -> B) {
+fn race_the_pass<B: Copy + Into<Aabb>>(count: usize, name: &str, make: impl Fn(Aabb) -> B) {
     let (mut rust, mut pairs, c) = (LinearQuadtree::new(), Pairs::new(), out(|tree| qd_tree_create(tree)));
     let (mut race, mut gathered, doubles) = (Race::default(), Vec::new(), size_of::<B>() > size_of::<Aabb>());
-    each_frame(|boxes| {
+    each_frame(count, |boxes| {
         let items: Vec<B> = boxes.iter().map(|&aabb| make(aabb)).collect();
-        let array = QdBoxArray { first: items.as_ptr().cast(), count: BOXES, stride: 0, doubles };
+        let array = QdBoxArray { first: items.as_ptr().cast(), count, stride: 0, doubles };
         let mut found = QdTreePairs::default();
         let mut in_rust = || {
             if doubles {
@@ -117,15 +165,19 @@ fn race_the_pass<B: Copy + Into<Aabb>>(name: &str, make: impl Fn(Aabb) -> B) {
         race.run(&mut in_rust, &mut || found = out(|found| unsafe { qd_tree_find_pairs(c, array, found) }));
         assert_eq!(unsafe { slice::from_raw_parts(found.pairs.cast::<[u32; 2]>(), found.count) }, &pairs[..]);
     });
-    race.report(name);
+    race.report(name, count);
     unsafe { qd_tree_destroy(c) };
 }
 
 fn main() {
-    race_the_broad_phase(false);
-    race_the_broad_phase(true);
-    race_the_pass("the pass, packed floats", QdBox::from);
-    race_the_pass("the pass, doubles", |aabb| {
+    let count =
+        std::env::args().nth(1).map_or(Some(100_000), |text| text.parse().ok().filter(|&count| count > 0));
+    let count = count.expect("the argument is the number of boxes");
+    for kind in [Updates::Single, Updates::Batch, Updates::FatBatch] {
+        race_the_broad_phase(count, kind);
+    }
+    race_the_pass(count, "the pass, packed floats", QdBox::from);
+    race_the_pass(count, "the pass, doubles", |aabb| {
         let [min_x, min_y, max_x, max_y] = <[f32; 4]>::from(aabb).map(f64::from);
         QdBoxD { min_x, min_y, max_x, max_y }
     });

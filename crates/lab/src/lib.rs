@@ -1,7 +1,11 @@
 //! Quadrille's laboratory: simulations, textbook layouts to compare it with, cache measurement and pictures.
 
+#[cfg(feature = "profile")]
+pub mod draft;
 pub mod draw;
+pub mod input;
 pub mod layouts;
+pub mod measure;
 #[cfg(feature = "profile")]
 pub mod profile;
 pub mod simulations;

@@ -2,7 +2,7 @@
 
 use bytemuck::{cast, cast_slice};
 use quadrille::Aabb;
-use quadrille_lab::layouts::{Error, Inspect, MAX_TESTS, Name, Query, Settings, StrictTree, Unsuitable};
+use quadrille_lab::layouts::{Error, Inspect, Name, Query, Settings, StrictTree, Unsuitable};
 use quadrille_scenes::{Rng, Scene, oracle};
 
 type Rect = [f32; 4];
@@ -176,7 +176,7 @@ fn a_layout_is_turned_down_where_it_would_be_slow_or_large() {
     assert_eq!(refused(&balls), Name::ALL[..8]);
 
     let crowd = vec![Aabb::default(); 50_000];
-    assert_eq!(Name::Linear.check_pairs(&crowd, usual, MAX_TESTS), Err(Error::TooManyPairs.into()));
+    assert_eq!(Name::Linear.check_pairs(&crowd, usual, u64::MAX), Err(Error::TooManyPairs.into()));
     assert_eq!(Name::Strict.check_build(&crowd, usual), Ok(()));
     let giants = [Aabb::new([0.0; 2], [1.0; 2]); 17];
     assert!(matches!(Name::Duplicating.check_build(&giants, usual), Err(Unsuitable::TooLarge(_))));

@@ -4,10 +4,7 @@ use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, ensure};
 use quadrille::Aabb;
-use quadrille_scenes::box_file;
-
-/// The most boxes that the viewer takes. Every frame lists those in view, which may be all of them.
-const MAX_BOXES: usize = 20_000_000;
+use quadrille_lab::input::{Input, MAX_BOXES};
 
 /// Some boxes, and what to call them.
 #[derive(Clone)]
@@ -18,27 +15,16 @@ pub struct Data {
 
 impl Data {
     pub fn open(path: &Path) -> Result<Self> {
-        let name = path.file_name().unwrap_or_default().to_string_lossy();
-        Self::from_rows(&name, &box_file::open(path)?)
+        let Input { name, boxes, .. } = Input::open(path)?;
+        Self::new(name, boxes)
     }
 
-    /// Moves the rows so that the median corner is at the origin, where `f32` is finest.
-    fn from_rows(name: &str, rows: &[[f64; 4]]) -> Result<Self> {
-        ensure!(!rows.is_empty(), "{name} has no boxes to show");
-        ensure!(
-            rows.len() <= MAX_BOXES,
-            "{name} has {} boxes, and the viewer shows {MAX_BOXES} at most",
-            rows.len()
-        );
-        let origin = [0, 1].map(|axis| {
-            let mut values: Vec<f64> = rows.iter().map(|row| row[axis]).collect();
-            *values.select_nth_unstable_by(rows.len() / 2, f64::total_cmp).1
-        });
-        let corner = |row: &[f64]| {
-            [0, 1].map(|axis| (row[axis] - origin[axis]).clamp(f32::MIN.into(), f32::MAX.into()))
-        };
-        let boxes = rows.iter().map(|row| Aabb::from_f64(corner(row), corner(&row[2..]))).collect();
-        Ok(Self { name: name.to_owned(), boxes })
+    fn new(name: String, boxes: Vec<Aabb>) -> Result<Self> {
+        let count = boxes.len();
+        ensure!(count > 0, "{name} has no boxes to show");
+        // Every frame lists the boxes in view, which may be all of them.
+        ensure!(count <= MAX_BOXES, "{name} has {count} boxes, more than the viewer's limit of {MAX_BOXES}");
+        Ok(Self { name, boxes: boxes.into() })
     }
 
     /// Up to `count` boxes from all over the file, scaled alike on both axes to lie in the middle of `square`.
@@ -61,15 +47,11 @@ mod tests {
     use super::*;
 
     #[test]
-    fn points_far_from_the_origin_stay_apart() {
-        let data = Data::from_rows("far", &[[1e9; 4], [1e9 + 0.25; 4]]).unwrap();
-        assert_eq!(data.boxes[..], [[-0.25; 2], [0.0; 2]].map(Aabb::from_point));
-    }
-
-    #[test]
     fn a_sample_of_any_boxes_lies_in_the_square() {
-        let (square, max) = (Aabb::new([0.0; 2], [8.0; 2]), f64::from(f32::MAX));
-        let sample = |rows: &[[f64; 4]]| Data::from_rows("rows", rows).unwrap().sample(2, square);
+        let (square, max) = (Aabb::new([0.0; 2], [8.0; 2]), f32::MAX);
+        let sample = |rows: &[[f32; 4]]| {
+            Data::new("rows".into(), bytemuck::cast_slice(rows).to_vec()).unwrap().sample(2, square)
+        };
         assert_eq!(sample(&[[5.0; 4]; 7]), [Aabb::from_point([4.0; 2]); 2]);
         assert_eq!(sample(&[[1.0, 1.0, 3.0, 2.0]]), [Aabb::new([0.0, 2.0], [8.0, 6.0])]);
         assert_eq!(sample(&[[-max; 4], [max; 4]]), [[0.0; 2], [8.0; 2]].map(Aabb::from_point));
@@ -77,6 +59,9 @@ mod tests {
 
     #[test]
     fn an_empty_file_is_refused() {
-        assert_eq!(Data::from_rows("a.csv", &[]).err().unwrap().to_string(), "a.csv has no boxes to show");
+        assert_eq!(
+            Data::new("a.csv".into(), Vec::new()).err().unwrap().to_string(),
+            "a.csv has no boxes to show"
+        );
     }
 }

@@ -9,10 +9,7 @@ use super::textbook::{check_boxes, tests_among};
 use super::{Error, Grid, Layout, Name, Settings};
 
 /// The most memory that a textbook tree may take.
-pub const MAX_BYTES: u64 = 1_000_000_000;
-
-/// As many box tests as take about ten seconds: a limit for [`Name::check_pairs`].
-pub const MAX_TESTS: u64 = 10_000_000_000;
+const MAX_BYTES: u64 = 1_000_000_000;
 
 /// Why a layout does not suit some boxes.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -20,12 +17,15 @@ pub enum Unsuitable {
     /// It would refuse them.
     #[error(transparent)]
     Refused(#[from] Error),
-    /// It would take more than [`MAX_BYTES`], for this reason.
-    #[error("it would take more than {gigabytes} GB: {0}", gigabytes = MAX_BYTES / 1_000_000_000)]
+    /// It would take too much memory, for this reason.
+    #[error("it would take more than the limit of {gigabytes} GB: {0}", gigabytes = MAX_BYTES / 1_000_000_000)]
     TooLarge(&'static str),
-    /// Its pair search would make about so many box tests, for this reason.
-    #[error("its pair search would make about {0:.0e} box tests: {1}")]
+    /// A search would make about so many box tests, for this reason.
+    #[error("it would make about {0:.0e} box tests: {1}")]
     TooSlow(f64, &'static str),
+    /// Its queries would list too much.
+    #[error("its windows have more hits than the limit of {} million", DEFAULT_LIMIT / 1_000_000)]
+    TooManyHits,
 }
 
 impl Name {

@@ -5,6 +5,7 @@ use std::collections::HashSet;
 use quadrille::{Aabb, Circle, Handle, Id, Nearest, Part, Ray, Region, Search, Source};
 
 use super::textbook::is_window;
+use crate::measure::{self, Direction};
 
 /// A node or a leaf.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -48,31 +49,18 @@ pub enum Query {
 impl Query {
     /// How far along the query the box is, if the query can find it.
     pub(super) fn distance(self, aabb: Aabb) -> Option<f32> {
-        let offsets = |from: [f32; 2], axis: usize| {
-            [aabb.min[axis], aabb.max[axis]].map(|side| f64::from(side) - f64::from(from[axis]))
+        let offsets = |from: [f32; 2]| {
+            let is_finite = Aabb::from_point(from).is_valid();
+            is_finite.then(|| measure::offsets(<[f32; 4]>::from(aabb).map(f64::from), from.map(f64::from)))
         };
-        let is_finite = |point: [f32; 2]| Aabb::from_point(point).is_valid();
         match self {
             Self::Window(window) => (is_window(window) && window.overlaps(&aabb)).then_some(0.0),
             Self::Circle(center, radius) => Circle::new(center, radius).overlaps(&aabb).then_some(0.0),
+            Self::Ray(origin, [0.0, 0.0]) => Self::Window(Aabb::from_point(origin)).distance(aabb),
             Self::Ray(origin, direction) => {
-                let (mut enter, mut leave) = (0.0, f64::INFINITY);
-                for (axis, step) in direction.map(f64::from).into_iter().enumerate() {
-                    let [low, high] = offsets(origin, axis);
-                    if step != 0.0 {
-                        enter = f64::max(enter, f64::min(low / step, high / step));
-                        leave = leave.min(f64::max(low / step, high / step));
-                    } else if low > 0.0 || high < 0.0 {
-                        return None;
-                    }
-                }
-                (enter <= leave && is_finite(origin) && is_finite(direction)).then_some(enter.abs() as f32)
+                Some(Direction::new(direction.map(f64::from))?.along(offsets(origin)?)? as f32)
             }
-            Self::Nearest(point, _) => {
-                let [x, y] =
-                    [0, 1].map(|axis| offsets(point, axis)).map(|[low, high]| low.max(-high).max(0.0));
-                is_finite(point).then_some((x * x + y * y).sqrt() as f32)
-            }
+            Self::Nearest(point, _) => Some(measure::straight(offsets(point)?) as f32),
         }
     }
 

@@ -25,7 +25,7 @@ mod tree;
 
 use quadrille::Aabb;
 
-pub use self::estimate::{MAX_BYTES, MAX_TESTS, Unsuitable};
+pub use self::estimate::Unsuitable;
 pub use self::grid::Grid;
 pub use self::inspect::{Cell, Inspect, Query, Trace};
 pub use self::name::{Name, UnknownLayout};
@@ -120,6 +120,6 @@ pub enum Error {
     #[error("it holds only points, and box {0} has a size")]
     NotAPoint(usize),
     /// A textbook layout found more than [`quadrille::DEFAULT_LIMIT`] pairs.
-    #[error("it finds more than {} million pairs", quadrille::DEFAULT_LIMIT / 1_000_000)]
+    #[error("it finds more pairs than the limit of {} million", quadrille::DEFAULT_LIMIT / 1_000_000)]
     TooManyPairs,
 }

@@ -66,12 +66,7 @@ impl Meter {
                 }
                 self.fill(&mut row, subject, workload)
             });
-            row.skipped = outcome.err().map(|reason| match reason {
-                Unsuitable::TooSlow(tests, cause) => {
-                    format!("it would make about {tests:.0e} box tests: {cause}")
-                }
-                _ => reason.to_string(),
-            });
+            row.skipped = outcome.err().map(|reason| reason.to_string());
             row
         };
         Ok(Phase::ALL.into_iter().filter(|phase| plan.phases.contains(phase)).map(row).collect())
@@ -132,8 +127,11 @@ fn query_work(subject: &mut Subject<'_>, windows: &[quadrille::Aabb]) -> Work {
 }
 
 fn check_queries(subject: &mut Subject<'_>, workload: &Workload, max_tests: u64) -> Result<(), Unsuitable> {
-    let tests =
-        query_work(subject, &workload.batch(1)[..SAMPLE]).box_tests as f64 * (WINDOWS / SAMPLE) as f64;
+    let (sample, share) = (&workload.batch(1)[..SAMPLE], WINDOWS / SAMPLE);
+    if subject.count_hits(sample) > (quadrille::DEFAULT_LIMIT / share) as u64 {
+        return Err(Unsuitable::TooManyHits);
+    }
+    let tests = query_work(subject, sample).box_tests as f64 * share as f64;
     if tests > max_tests as f64 {
         return Err(Unsuitable::TooSlow(tests, "each window meets many boxes"));
     }

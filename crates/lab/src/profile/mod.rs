@@ -15,7 +15,6 @@
 //! ```
 
 mod counters;
-mod draft;
 mod meter;
 mod plot;
 mod replay;
@@ -24,7 +23,6 @@ mod subject;
 mod valgrind;
 mod workload;
 
-pub use self::draft::Draft;
 pub use self::meter::{Meter, check_agreement};
 pub use self::plot::{Cache, plot};
 pub use self::replay::{Simulator, replay};

@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use bytemuck::{Pod, Zeroable};
 use quadrille::Aabb;
 
-use super::{Draft, Phase, Plan, Row, Source, Workload, subject::Subject, valgrind};
+use super::{Phase, Plan, Row, Source, Workload, subject::Subject, valgrind};
+use crate::draft::Draft;
 use crate::layouts::{Name, Settings};
 
 /// Valgrind is slow, so it gets this fraction of the box tests that a plan allows.

@@ -1,5 +1,7 @@
 //! Takes one layout through the phases. The timed run and the simulated run share this, so they do the same work.
 
+use quadrille::Aabb;
+
 use super::{Phase, Workload};
 use crate::layouts::{Error, Layout, Name, Settings};
 
@@ -34,14 +36,17 @@ impl<'a> Subject<'a> {
     pub fn run(&mut self, phase: Phase, run: usize) -> Result<Option<u64>, Error> {
         match phase {
             Phase::Build => self.layout.build(&self.workload.boxes).map(|()| None),
-            Phase::Query => {
-                let query = |&window| {
-                    self.layout.query(window, &mut self.hits);
-                    self.hits.len() as u64
-                };
-                Ok(Some(self.workload.batch(run).iter().map(query).sum()))
-            }
+            Phase::Query => Ok(Some(self.count_hits(self.workload.batch(run)))),
             Phase::Pairs => Ok(Some(self.layout.pairs()? as u64)),
         }
+    }
+
+    /// Lists the boxes in each window, and gives their number in all.
+    pub fn count_hits(&mut self, windows: &[Aabb]) -> u64 {
+        let query = |&window| {
+            self.layout.query(window, &mut self.hits);
+            self.hits.len() as u64
+        };
+        windows.iter().map(query).sum()
     }
 }

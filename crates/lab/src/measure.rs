@@ -3,8 +3,15 @@
 //! Every step keeps order, rounding included, so a box is never nearer than a box around it.
 
 /// The distance to the nearest point of the box.
+#[inline]
 pub fn straight(aabb: [f64; 4]) -> f64 {
     length([0, 1].map(|axis| aabb[axis].max(-aabb[axis + 2]).max(0.0)))
+}
+
+/// The box as seen from a point.
+#[inline]
+pub fn offsets([x0, y0, x1, y1]: [f64; 4], [x, y]: [f64; 2]) -> [f64; 4] {
+    [x0 - x, y0 - y, x1 - x, y1 - y]
 }
 
 /// The way that a ray from the origin points.
@@ -27,7 +34,13 @@ impl Direction {
         })
     }
 
+    /// A vector that points this way, and is short enough for `f32`.
+    pub fn step(&self) -> [f64; 2] {
+        self.step
+    }
+
     /// The distance at which the ray first touches the box, if it does.
+    #[inline]
     pub fn along(&self, aabb: [f64; 4]) -> Option<f64> {
         let (mut enter, mut leave) = (0.0, f64::INFINITY);
         for axis in 0..2 {
