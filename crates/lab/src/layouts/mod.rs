@@ -28,7 +28,7 @@ use quadrille::Aabb;
 pub use self::estimate::Unsuitable;
 pub use self::grid::Grid;
 pub use self::inspect::{Cell, Inspect, Query, Trace};
-pub use self::name::{Name, UnknownLayout};
+pub use self::name::Name;
 pub use self::tree::StrictTree;
 
 /// A way to keep boxes. An id is a position in the slice that it was built from, and all runs on one thread.

@@ -1,6 +1,6 @@
 //! The layouts by name.
 
-use std::{collections::LinkedList, fmt, str::FromStr};
+use std::{collections::LinkedList, fmt};
 
 use super::nodes::{Boxed, Pooled};
 use super::ours::{Editable, Linear};
@@ -98,16 +98,3 @@ impl fmt::Display for Name {
         f.pad(self.name())
     }
 }
-
-impl FromStr for Name {
-    type Err = UnknownLayout;
-
-    fn from_str(text: &str) -> Result<Self, UnknownLayout> {
-        Self::ALL.into_iter().find(|name| name.name() == text).ok_or_else(|| UnknownLayout(text.to_owned()))
-    }
-}
-
-/// A name that no layout has.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no layout is named {:?}; the layouts are {}", .0, Name::ALL.map(Name::name).join(", "))]
-pub struct UnknownLayout(String);
