@@ -43,6 +43,7 @@ pub struct Split(u8);
 
 impl Split {
     /// By the quadrant of their centres, in Morton order. Two quadrants side by side may share a leaf.
+    /// Only in the editable layout is each in the lane of its number.
     pub const QUADRANTS: Self = Self(0);
     /// Lane 0 has those that fit a quadrant. Those that are too large to are in the lane of their `Kind`.
     pub const SIZE: Self = Self(1);

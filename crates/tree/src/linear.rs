@@ -8,6 +8,7 @@ use crate::arena::Arena;
 use crate::buffer::reserved;
 use crate::build::{Builder, LeafPlan, Plan, refit};
 use crate::decay::Decay;
+use crate::layout::Spacing;
 use crate::pairs::ENTITIES_A_FETCH;
 use crate::workers::Workers;
 use crate::{Aabb, Error, Neighbors, Search, Stats, WholeTree, validate};
@@ -144,7 +145,13 @@ impl LinearQuadtree {
             branches: core::mem::take(&mut arena.branches),
             leaves: core::mem::take(&mut self.leaves),
         };
-        self.builder.plan(workers, boxes, &centers, &mut plan, &mut arena.ids[..boxes.len()]);
+        self.builder.plan(
+            workers,
+            Spacing::Packed,
+            (boxes, &centers),
+            &mut plan,
+            &mut arena.ids[..boxes.len()],
+        );
         (arena.branches, self.leaves, self.decay) = (plan.branches, plan.leaves, Decay::default());
         self.refit(workers, boxes);
         Ok(())

@@ -18,7 +18,7 @@ pub trait Id: Copy + Ord + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     fn as_tags(ids: &[Self]) -> Option<&[u32]>;
 
-    /// The id that a kernel listed as `tag`.
+    /// The id that a kernel listed as `tag`. Any other number gives any id.
     #[doc(hidden)]
     fn of_tag(tag: u32, ids: &[Self]) -> Self;
 
@@ -64,7 +64,7 @@ impl Id for Handle {
 
     #[inline]
     fn of_tag(slot: u32, ids: &[Self]) -> Self {
-        ids[slot as usize]
+        ids.get(slot as usize).copied().unwrap_or(Self::DANGLING)
     }
 
     #[inline]

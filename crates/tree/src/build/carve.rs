@@ -11,7 +11,7 @@ use super::{LeafPlan, Plan};
 use crate::Aabb;
 use crate::buffer::{reserved, resize_with_room};
 use crate::cell::{Exponent, Kind, POINT};
-use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Split};
+use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Spacing, Split};
 use crate::scan::Survey;
 use crate::workers::Workers;
 
@@ -26,6 +26,8 @@ const WIDEST_DIGIT: u32 = 6;
 pub(super) struct Run {
     pub slots: Range<usize>,
     pub place: Place,
+    /// Whether the lane after its place is its own too.
+    pub has_spare_lane: bool,
     pub kind: Kind,
     pub keys: Option<Keys>,
 }
@@ -86,6 +88,7 @@ impl Scratch {
 
 pub(super) struct Carver<'a> {
     pub workers: Workers,
+    pub spacing: Spacing,
     pub boxes: &'a [Aabb],
     /// The slot of the first of `entries`.
     pub first_slot: usize,
@@ -100,7 +103,7 @@ impl Carver<'_> {
     /// Runs of at most `grain` boxes are left to `defer`.
     pub fn carve(&mut self, top: Run, grain: usize, mut defer: impl FnMut(Run)) {
         self.scratch.pending.reserve(64);
-        self.scratch.pending.push((Run { place: self.plan.add_anchor(), ..top }, 0));
+        self.scratch.pending.push((Run { place: self.plan.add_anchor(), has_spare_lane: false, ..top }, 0));
         while let Some((run, tables)) = self.scratch.pending.pop() {
             if run.slots.len() <= grain {
                 defer(run);
@@ -146,8 +149,32 @@ impl Carver<'_> {
                 let share = cuts[left + 2] - cuts[left] <= LEAF_CAPACITY;
                 cuts[left + 1] = if share { cuts[left + 2] } else { cuts[left + 1] };
             }
+            let mut filled = (0..4).filter(|&quadrant| cuts[quadrant] < cuts[quadrant + 1]);
+            if let (Spacing::Packed, Some(first), Some(second), None) =
+                (self.spacing, filled.next(), filled.next(), filled.next())
+            {
+                return self.divide_in_two(run, keys, [first, second], cuts[second]);
+            }
             let node = self.add_node(&run, Split::QUADRANTS, exponent);
             return self.queue_children(node, cuts, |quadrant| (run.kind, Some(keys.quadrant(quadrant))));
+        }
+    }
+
+    /// Divides a run that fills two quadrants, the second from the slot `cut`.
+    ///
+    /// Boxes along a line do that at every level. A tree that is never edited need not keep a quadrant in its
+    /// own lane, so there two such levels share a node, which halves the depth.
+    fn divide_in_two(&mut self, run: Run, keys: Keys, quadrants: [usize; 2], cut: usize) {
+        let places = if run.has_spare_lane {
+            [run.place, Place::new(run.place.node(), run.place.lane() + 1)]
+        } else {
+            let node = self.add_node(&run, Split::QUADRANTS, keys.grid.exponent_at(keys.level));
+            [Place::new(node, 0), Place::new(node, 2)]
+        };
+        for (half, slots) in [(1, cut..run.slots.end), (0, run.slots.start..cut)] {
+            let (place, keys) = (places[half], Some(keys.quadrant(quadrants[half])));
+            let child = Run { slots, place, has_spare_lane: !run.has_spare_lane, kind: run.kind, keys };
+            self.scratch.pending.push((child, self.scratch.tables.len()));
         }
     }
 
@@ -192,7 +219,9 @@ impl Carver<'_> {
         for lane in (0..4).rev().filter(|&lane| cuts[lane] < cuts[lane + 1]) {
             let (slots, place) = (cuts[lane]..cuts[lane + 1], Place::new(node, lane));
             let (kind, keys) = child(lane);
-            self.scratch.pending.push((Run { slots, place, kind, keys }, self.scratch.tables.len()));
+            self.scratch
+                .pending
+                .push((Run { slots, place, has_spare_lane: false, kind, keys }, self.scratch.tables.len()));
         }
     }
 

@@ -17,7 +17,7 @@ use self::key::{Entry, Grid};
 pub(crate) use self::refit::refit;
 use crate::buffer::{first_parts, reserved, take_front};
 use crate::cell::Kind;
-use crate::layout::{Branch, Link, Place};
+use crate::layout::{Branch, Link, Place, Spacing};
 use crate::workers::Workers;
 use crate::{Aabb, Error, scan};
 
@@ -111,8 +111,8 @@ impl Builder {
     pub fn plan(
         &mut self,
         workers: Workers,
-        boxes: &[Aabb],
-        centers: &Aabb,
+        spacing: Spacing,
+        (boxes, centers): (&[Aabb], &Aabb),
         plan: &mut Plan,
         order: &mut [u32],
     ) {
@@ -132,18 +132,21 @@ impl Builder {
         });
 
         // The top of the tree is carved here, with each pass shared out; the subtrees below are jobs.
-        let all = Run { slots: 0..count, place: Place::ROOT, kind: Kind::Any, keys: Some(Keys::new(grid)) };
+        let all = Run {
+            slots: 0..count,
+            place: Place::ROOT,
+            has_spare_lane: false,
+            kind: Kind::Any,
+            keys: Some(Keys::new(grid)),
+        };
         let grain = if count <= ONE_JOB { count } else { (count / 16).min(2 * ONE_JOB) };
         self.jobs.clear();
         self.jobs.reserve(count / 256);
-        Carver { workers, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }.carve(
-            all,
-            grain,
-            |run| {
+        Carver { workers, spacing, boxes, first_slot: 0, entries, spare, scratch: &mut self.top, plan }
+            .carve(all, grain, |run| {
                 let run = Run { keys: run.keys.map(Keys::unsorted), ..run };
                 self.jobs.push(Job { run, branches: 0..0, leaves: 0..0 });
-            },
-        );
+            });
 
         // A task has the jobs that start in its share of the slots, so its memory serves frame after frame.
         let task_of = |job: &Job| job.run.slots.start / grain;
@@ -166,8 +169,16 @@ impl Builder {
             scratch.reserve(grain);
             plan.reset(count.min(2 * grain));
             let (workers, first_slot) = (Workers::Serial, jobs.first().map_or(0, |job| job.run.slots.start));
-            let mut carver =
-                Carver { workers, boxes, first_slot, entries, spare, scratch: &mut scratch, plan: &mut plan };
+            let mut carver = Carver {
+                workers,
+                spacing,
+                boxes,
+                first_slot,
+                entries,
+                spare,
+                scratch: &mut scratch,
+                plan: &mut plan,
+            };
             for job in jobs {
                 let (branches, leaves) = (carver.plan.branches.len(), carver.plan.leaves.len());
                 carver.carve(job.run.clone(), 0, drop);

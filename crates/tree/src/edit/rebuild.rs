@@ -4,7 +4,7 @@ use super::Editor;
 use super::batch::{Scratch, len_of};
 use crate::buffer::take_front;
 use crate::build::refit;
-use crate::layout::{LEAF_CAPACITY, Link};
+use crate::layout::{LEAF_CAPACITY, Link, Spacing};
 use crate::workers::Workers;
 use crate::{Aabb, Handle, WholeTree};
 
@@ -53,7 +53,7 @@ impl Editor {
         let Scratch { handles, boxes, order, builder, plan, bounds, .. } = scratch;
         let centers = builder.check(workers, boxes).expect("the owner checked the boxes");
         order.resize(boxes.len(), 0);
-        builder.plan(workers, boxes, &centers, plan, order);
+        builder.plan(workers, Spacing::Roomy, (boxes, &centers), plan, order);
 
         self.free_nodes.clear();
         self.free_leaves.clear();

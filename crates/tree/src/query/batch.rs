@@ -7,6 +7,7 @@ use core::ops::{ControlFlow, Index};
 use super::Query;
 use crate::buffer::reserved;
 use crate::build::{Builder, Plan};
+use crate::layout::Spacing;
 use crate::lists::Lists;
 use crate::prefetch::prefetch;
 use crate::workers::Workers;
@@ -86,7 +87,13 @@ impl<A> Batch<A> {
         let sorters = workers.for_boxes(queries.len());
         let centers = self.builder.check(sorters, &self.positions)?;
         self.order.resize(queries.len(), 0);
-        self.builder.plan(sorters, &self.positions, &centers, &mut self.plan, &mut self.order);
+        self.builder.plan(
+            sorters,
+            Spacing::Packed,
+            (&self.positions, &centers),
+            &mut self.plan,
+            &mut self.order,
+        );
 
         let (workers, grain) = (workers.for_boxes(BOXES_A_QUERY * queries.len()), queries.len() / 64);
         let grain = grain.clamp(4, 1024);

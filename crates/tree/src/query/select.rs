@@ -7,16 +7,19 @@ use fearless_simd::{dispatch, prelude::*};
 
 use super::frontier::{Found, Frontier, Sieve};
 use super::{Query, Trace, trace_of, until_break};
-use crate::layout::{LEAF_CAPACITY, Link, Node};
+use crate::layout::{LEAF_CAPACITY, Link, Node, Spacing};
 use crate::simd::{LaneMask, append_lanes, level};
 use crate::view::{Geometry, Leaf, View};
 use crate::{Aabb, Id, Region, Source};
 
+/// Up to this many hits are copied without a branch on their number.
+const FEW: usize = 8;
 /// How many hits are listed before they are handed over.
 const LISTED: usize = 128;
 
 enum Hits<'a> {
-    Tags(&'a [u32]),
+    /// The first so many of a list. At least [`FEW`] can be read.
+    Tags(&'a [u32], usize),
     Slots(Range<usize>),
 }
 
@@ -42,7 +45,17 @@ impl<I: Id, R: Region> Query<I> for R {
         for view in source.views() {
             let _ = select(source, view, &self, &mut |hits| {
                 match hits {
-                    Hits::Tags(tags) => out.extend(tags.iter().map(move |&tag| I::of_tag(tag, view.ids))),
+                    Hits::Tags(tags, len) => {
+                        // A wrong guess at the number would keep the next query from starting early.
+                        let (end, is_few) =
+                            (out.len() + len, len <= FEW && out.capacity() - out.len() >= FEW);
+                        if is_few {
+                            out.extend(core::array::from_fn::<I, FEW, _>(|at| I::of_tag(tags[at], view.ids)));
+                            out.truncate(end);
+                        } else {
+                            out.extend(tags[..len].iter().map(move |&tag| I::of_tag(tag, view.ids)));
+                        }
+                    }
                     Hits::Slots(slots) => out.extend_from_slice(&view.ids[slots]),
                 }
                 ControlFlow::Continue(())
@@ -60,7 +73,9 @@ impl<I: Id, R: Region> Query<I> for R {
                 |id: I| if source.admits(id) { visit.call(id) } else { ControlFlow::Continue(()) };
             source.views().try_for_each(|view| {
                 select(source, view, &self, &mut |hits| match hits {
-                    Hits::Tags(tags) => tags.iter().try_for_each(|&tag| offer(I::of_tag(tag, view.ids))),
+                    Hits::Tags(tags, len) => {
+                        tags[..len].iter().try_for_each(|&tag| offer(I::of_tag(tag, view.ids)))
+                    }
                     Hits::Slots(slots) => view.ids[slots].iter().try_for_each(|&id| offer(id)),
                 })
             })
@@ -76,7 +91,13 @@ fn select<S: Source>(
     emit: &mut Emit<'_>,
 ) -> ControlFlow<()> {
     if region.is_its_bounds() && !S::TRACES {
-        return in_window(&view.geometry, region.bounds(), emit);
+        let (tree, window) = (&view.geometry, region.bounds());
+        let takes_all = |anchor: &Node| tree.spacing == Spacing::Packed && window.contains(&anchor.get(0));
+        return if tree.nodes.first().is_some_and(takes_all) {
+            emit(Hits::Slots(0..tree.len()))
+        } else {
+            in_window(tree, window, emit)
+        };
     }
     let trace = trace_of(source, view);
     in_shape(&view.geometry, region.bounds(), Custom { shape: region, trace: &trace }, emit)
@@ -120,14 +141,14 @@ fn list_hits<S: Simd>(
                 Found::Whole(node) => return emit(Hits::Slots(tree.run(node))),
             };
             if len > LISTED {
-                emit(Hits::Tags(&tags[..core::mem::take(&mut len)]))?;
+                emit(Hits::Tags(&tags, core::mem::take(&mut len)))?;
             }
             append_lanes(simd, &mut tags[len..], &tree.tags(simd, first), lanes);
             len += lanes.len();
             ControlFlow::Continue(())
         },
     )?;
-    emit(Hits::Tags(&tags[..len]))
+    emit(Hits::Tags(&tags, len))
 }
 
 /// A region, asked about a whole node or leaf in one call.
