@@ -25,6 +25,9 @@ pub(crate) enum Found<'a> {
 
 /// Narrows a search from a window to a region within it. As it stands, it leaves the window as it is.
 pub(crate) trait Sieve {
+    /// Whether it need not hear of every node.
+    const IS_SILENT: bool = false;
+
     /// Of the lanes that overlap the window and those within it, the same for the region.
     #[inline(always)]
     fn node(&self, _: Link, _: &Node, lanes: [LaneMask; 2]) -> [LaneMask; 2] {
@@ -38,7 +41,9 @@ pub(crate) trait Sieve {
     }
 }
 
-impl Sieve for () {}
+impl Sieve for () {
+    const IS_SILENT: bool = true;
+}
 
 impl Sieve for &Tally {
     #[inline(always)]
@@ -94,17 +99,25 @@ impl Frontier {
 
     /// Reports all below `top` that overlaps `window`, which is finite, and passes the sieve.
     #[inline(always)]
-    pub fn search<'a, S: Simd>(
+    pub fn search<'a, S: Simd, F: Sieve>(
         &mut self,
         simd: S,
         tree: Geometry<'a>,
-        top: Link,
-        (window, sieve): (&Aabb, impl Sieve),
+        mut top: Link,
+        (window, sieve): (&Aabb, F),
         mut report: impl FnMut(Found<'a>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         // Only in a packed tree are the slots below a node one run.
         let runs = LaneMask(if tree.spacing == Spacing::Packed { !0 } else { 0 });
         let edges = Edges::new(simd, window);
+        // While only one child is reached, there is nothing to queue.
+        while F::IS_SILENT && top.is_node() {
+            let hit = edges.overlapped(tree.nodes[top.index()].boxes(simd));
+            if hit.len() != 1 {
+                break;
+            }
+            top = tree.branches[top.index()].links[hit.lowest() % 4];
+        }
         let mut queue = Queue::new(&mut self.queue);
         (queue.room()[0], self.leaves[0]) = (top.0, top.0);
         queue.claim(top.is_node().into());
