@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 
 use super::live::{FREE, LivePairs};
 use super::proxy::{FIXED, FIXED_SENSORS, MOVING, Motion, Record};
-use crate::buffer::reserved;
+use crate::buffer::{OnUnwind, reserved};
 use crate::edit::Editor;
 use crate::error::{check_box, ensure};
 use crate::prefetch::prefetch;
@@ -119,35 +119,38 @@ impl Proxies {
         parts: impl Fn(&I) -> (Handle, [Aabb; N]),
         choose: impl Fn(&[Aabb; N], &Aabb) -> Option<Aabb>,
     ) -> Result<(), Error> {
-        let (mut moves, changed) = (core::mem::take(&mut self.moves), self.changed.len());
-        moves.iter_mut().for_each(Vec::clear);
-        // Checking as it goes spares a second pass over memory. The trees keep the old boxes until all is well.
-        let outcome = items.iter().enumerate().try_for_each(|(at, item)| {
+        self.moves.iter_mut().for_each(Vec::clear);
+        // Checking as it goes spares a second pass over memory. The trees keep the old boxes until all is well,
+        // so an error, or a panic in `parts`, can take the batch back.
+        let mut batch = (self.changed.len(), &mut *self);
+        let unfinished = OnUnwind(&mut batch, |(changed, proxies)| proxies.take_back_moves(*changed));
+        let proxies = &mut *unfinished.0.1;
+        for (at, item) in items.iter().enumerate() {
             if let Some((later, _)) = items.get(at + AHEAD).map(&parts) {
-                prefetch(&self.records, later.index() as usize);
-                prefetch(&self.motions, later.index() as usize);
+                prefetch(&proxies.records, later.index() as usize);
+                prefetch(&proxies.motions, later.index() as usize);
             }
             let (handle, boxes) = parts(item);
             boxes.iter().try_for_each(|&aabb| check_box(aabb, Some(at)))?;
-            let index = self.find(handle)?;
-            if let Some(aabb) = choose(&boxes, &self.motions[index].now) {
-                moves[self.note_move(index, aabb)].push((handle, aabb));
-            }
-            Ok(())
-        });
-        for (tree, moves) in self.trees.iter_mut().zip(&moves) {
-            match outcome {
-                Ok(()) => tree.update_many(workers, moves),
-                Err(_) => moves
-                    .iter()
-                    .for_each(|&(handle, _)| self.motions[handle.index() as usize].now = tree.aabb(handle)),
+            let index = proxies.find(handle)?;
+            if let Some(aabb) = choose(&boxes, &proxies.motions[index].now) {
+                let tree = proxies.note_move(index, aabb);
+                proxies.moves[tree].push((handle, aabb));
             }
         }
-        if outcome.is_err() {
-            self.changed.drain(changed..).for_each(|index| self.records[index as usize].changed = false);
+        core::mem::forget(unfinished);
+        self.trees.iter_mut().zip(&self.moves).for_each(|(tree, moves)| tree.update_many(workers, moves));
+        Ok(())
+    }
+
+    /// Undoes a batch that the trees have not been told of, and before which `changed` proxies had changed.
+    fn take_back_moves(&mut self, changed: usize) {
+        for (tree, moves) in self.trees.iter().zip(&self.moves) {
+            for &(handle, _) in moves {
+                self.motions[handle.index() as usize].now = tree.aabb(handle);
+            }
         }
-        self.moves = moves;
-        outcome
+        self.changed.drain(changed..).for_each(|index| self.records[index as usize].changed = false);
     }
 
     /// Records a new box, and gives the tree to tell.
