@@ -56,7 +56,8 @@ pub(super) struct Rows<'a> {
 
 impl<'a> Rows<'a> {
     pub fn new(text: Text<'a>, separator: u8) -> Self {
-        let reader = csv_reader(Allowance { inner: text.source.take(0), ran_dry: false }, separator);
+        let source = Allowance { inner: text.source.take(0), has_begun: false, ran_dry: false };
+        let reader = csv_reader(source, separator);
         Self { reader, cells: ByteRecord::new(), lines_above: text.lines_read }
     }
 
@@ -93,12 +94,16 @@ impl<'a> Rows<'a> {
 /// Gives only so many bytes, and remembers being asked for more than it had.
 struct Allowance<R> {
     inner: io::Take<R>,
+    has_begun: bool,
     ran_dry: bool,
 }
 
 impl<R: Read> Read for Allowance<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        self.inner.read(buffer).inspect(|&filled| self.ran_dry |= filled == 0)
+        // The csv crate drops a byte-order mark that its first read holds whole, though here that is inside the file.
+        let len =
+            if std::mem::replace(&mut self.has_begun, true) { buffer.len() } else { buffer.len().min(1) };
+        self.inner.read(&mut buffer[..len]).inspect(|&filled| self.ran_dry |= filled == 0)
     }
 }
 
