@@ -11,7 +11,7 @@ pub type Report = [Vec<Pair>; 3];
 
 pub struct World {
     pub broad: BroadPhase<u8>,
-    maker: Maker,
+    pub maker: Maker,
     changes: Changes,
     proxies: BTreeMap<Handle, (Proxy, u8)>,
     /// The contacts by id, kept from the events alone.
@@ -78,7 +78,7 @@ impl World {
         if nudged.is_valid() { nudged } else { old }
     }
 
-    fn insert(&mut self) {
+    pub fn insert(&mut self) {
         let (proxy, value) = (self.any_proxy(), self.below(10) as u8);
         let handle = self.broad.insert(proxy, value).unwrap();
         assert_eq!(self.proxies.insert(handle, (proxy, value)), None);

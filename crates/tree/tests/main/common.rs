@@ -1,17 +1,13 @@
-//! Inputs and checks that the test files share.
+//! Inputs and checks that the test files and the fuzzers share.
 
-use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
+#[cfg(test)]
+use proptest::test_runner::{Config, RngSeed};
 use quadrille::{Aabb, LinearQuadtree};
 use quadrille_scenes::{Rng, Scene};
 
-pub fn config(cases: u32) -> ProptestConfig {
-    ProptestConfig {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..ProptestConfig::default()
-    }
+#[cfg(test)]
+pub fn config(cases: u32) -> Config {
+    Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() }
 }
 
 pub fn rect(min_x: f32, min_y: f32, max_x: f32, max_y: f32) -> Aabb {
@@ -61,6 +57,8 @@ pub const SYMMETRIES: [fn(Aabb) -> Aabb; 6] = [
 /// Makes boxes of one of several awkward kinds.
 pub struct Maker {
     pub rng: Rng,
+    /// The box to give next, in place of one of its own.
+    pub dictated: Option<Aabb>,
     kind: usize,
     scale: f32,
     offset: [f32; 2],
@@ -71,7 +69,7 @@ impl Maker {
         let mut rng = Rng::new(seed);
         let scale = [1.0, 1.0, 1.0, 1e-3, 1e30, 1e-42][rng.below(6)];
         let offset = [(); 2].map(|()| [0.0, -50.0, 1000.0, -3e6][rng.below(4)]);
-        Self { kind: rng.below(8), rng, scale, offset }
+        Self { kind: rng.below(8), rng, dictated: None, scale, offset }
     }
 
     pub fn any_float(&mut self) -> f32 {
@@ -81,6 +79,9 @@ impl Maker {
     }
 
     pub fn aabb(&mut self) -> Aabb {
+        if let Some(aabb) = self.dictated.take() {
+            return aabb;
+        }
         let kind = if self.rng.below(50) == 0 { self.rng.below(8) } else { self.kind };
         let [u, v, w, h] = [(); 4].map(|()| self.rng.unit());
         let (position, size) = match kind {

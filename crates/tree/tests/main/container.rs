@@ -1,11 +1,11 @@
 //! The editable tree as a container: its calls, reservations, clones, and callers' code that panics.
 
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::rc::Rc;
 
 use quadrille::{Aabb, Batch, Circle, Error, Handle, Inside, Nearest, Neighbors, Pairs, Quadtree};
 
 use crate::common::*;
+use crate::fuse::{assert_panics, blow_up};
 use crate::layouts::find;
 
 /// 20 by 20 tiles, whose values are their positions.
@@ -22,15 +22,6 @@ fn assert_whole<T>(tree: &Quadtree<T>) {
         find(tree, &Aabb::EVERYWHERE),
         tree.iter().map(|(handle, _)| handle.index()).collect::<Vec<_>>()
     );
-}
-
-/// Panics, without a message on the console.
-fn blow_up() {
-    resume_unwind(Box::new(()))
-}
-
-fn assert_panics(work: impl FnOnce()) {
-    assert!(catch_unwind(AssertUnwindSafe(work)).is_err());
 }
 
 #[test]
@@ -142,7 +133,7 @@ fn a_callback_that_panics_leaves_a_whole_tree() {
     assert_eq!(tree.len(), 399);
     assert_panics(|| {
         tree.retain(|_, &mut value| {
-            (value == 50).then(blow_up);
+            (value == 50).then(blow_up::<()>);
             false
         })
     });
@@ -150,7 +141,7 @@ fn a_callback_that_panics_leaves_a_whole_tree() {
     tree.neighbors(0.0, &mut lists, |_, _, near| assert!(near.len() <= 8)).unwrap();
 
     let nearest = [Nearest::new([0.5, 19.5], 1); 100];
-    assert_panics(|| _ = tree.filtered(|_| resume_unwind(Box::new(()))).batch(&nearest, &mut batch));
+    assert_panics(|| _ = tree.filtered(|_| blow_up()).batch(&nearest, &mut batch));
     assert!(batch.is_empty());
     tree.batch(&nearest, &mut batch).unwrap();
     assert_eq!((tree[batch[99][0].id], tree.len()), (380, 349));
@@ -165,13 +156,13 @@ struct Mine {
 
 impl Drop for Mine {
     fn drop(&mut self) {
-        (self.armed && !std::thread::panicking()).then(blow_up);
+        (self.armed && !std::thread::panicking()).then(blow_up::<()>);
     }
 }
 
 impl Clone for Mine {
     fn clone(&self) -> Self {
-        self.armed.then(blow_up);
+        self.armed.then(blow_up::<()>);
         Self { alive: self.alive.clone(), armed: false }
     }
 }

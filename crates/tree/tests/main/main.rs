@@ -1,6 +1,9 @@
 //! The library as its users see it, in one binary so that it is linked once.
 
+mod brute;
 mod common;
+mod forgery;
+mod fuse;
 mod layouts;
 
 mod aabb;
@@ -8,8 +11,11 @@ mod cases;
 mod container;
 mod edits;
 mod linear;
+mod panics;
 #[cfg(feature = "parallel")]
 mod parallel;
+#[cfg(feature = "parallel")]
+mod parallel_panics;
 mod probes;
 mod regions;
 mod saved;

@@ -1,33 +1,13 @@
 //! Rays, segments, sweeps and nearest neighbours, against brute force.
 
 use proptest::prelude::*;
-use quadrille::{Aabb, Hit, Nearest, Ray};
+use quadrille::{Hit, Nearest, Ray};
 
+use crate::brute::{direction, distance, impact, nearest, scan};
 use crate::common::*;
 use crate::layouts::{Trees, agreed, ask, each, positions};
 
 const COUNTS: [usize; 9] = [0, 1, 2, 10, 64, 65, 150, 5000, usize::MAX];
-
-fn distance(point: [f32; 2], aabb: &Aabb) -> Option<f64> {
-    let gap = |i: usize| f64::from(point[i].clamp(aabb.min[i], aabb.max[i])) - f64::from(point[i]);
-    Some((gap(0) * gap(0) + gap(1) * gap(1)).sqrt())
-}
-
-/// When a moving box first touches another.
-fn impact(start: &Aabb, direction: [f64; 2], aabb: &Aabb) -> Option<f64> {
-    let (mut enter, mut leave) = (0.0, f64::INFINITY);
-    for (i, speed) in direction.into_iter().enumerate() {
-        let near = f64::from(aabb.min[i]) - f64::from(start.max[i]);
-        let far = f64::from(aabb.max[i]) - f64::from(start.min[i]);
-        if speed != 0.0 {
-            enter = (near / speed).min(far / speed).max(enter);
-            leave = (near / speed).max(far / speed).min(leave);
-        } else if near > 0.0 || far < 0.0 {
-            return None;
-        }
-    }
-    (enter <= leave).then_some(enter.abs())
-}
 
 /// An exact shape that misses some objects, and gives others a distance that is farther, nearer or NaN.
 fn exact(id: u32, distance: f32) -> Option<f32> {
@@ -37,19 +17,6 @@ fn exact(id: u32, distance: f32) -> Option<f32> {
 fn refined(hit: &Hit, reach: f32) -> Option<Hit> {
     let distance = exact(hit.id, hit.distance).filter(|&distance| distance <= reach)?;
     Some(Hit { distance: distance.max(hit.distance), ..*hit })
-}
-
-fn nearest(mut hits: Vec<Hit>, count: usize) -> Vec<Hit> {
-    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
-    hits.truncate(count);
-    hits
-}
-
-/// Every hit within `reach`.
-fn scan(boxes: &[Aabb], reach: f32, measure: impl Fn(&Aabb) -> Option<f64>) -> Vec<Hit> {
-    let hit =
-        |(id, aabb)| measure(aabb).filter(|&d| d <= reach.into()).map(|d| Hit { id, distance: d as f32 });
-    nearest((0..).zip(boxes).filter_map(hit).collect(), usize::MAX)
 }
 
 /// Compares a probe with brute force: whole, and with a reach, a count, a filter and an exact test.
@@ -76,14 +43,6 @@ macro_rules! compare {
         let shapes = nearest(reached.iter().filter_map(|hit| refined(hit, reach)).collect(), count);
         assert_eq!(ask(&$trees.linear, probe.refine(exact)), shapes, "refined {probe:?}");
     }};
-}
-
-fn direction(maker: &mut Maker) -> [f32; 2] {
-    match maker.rng.below(4) {
-        0 => maker.rng.vector(1.0),
-        1 => [maker.any_float(), maker.any_float()],
-        _ => [(); 2].map(|()| [0.0, -0.0, 1.0, -1.0, 3.0][maker.rng.below(5)]),
-    }
 }
 
 proptest! {

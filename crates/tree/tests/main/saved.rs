@@ -1,10 +1,11 @@
 //! Saved trees: round trips, damage of every kind, and a file that pins the format.
 
 use proptest::prelude::*;
-use quadrille::{Aabb, Circle, Error, LinearQuadtree, Nearest, Neighbors, Pairs, Ray, SavedQuadtree};
+use quadrille::{Aabb, Error, LinearQuadtree, SavedQuadtree};
 use quadrille_scenes::{Rng, oracle};
 
 use crate::common::*;
+use crate::forgery::{assert_refused_or_sound, load, mend_checksum, offsets, set_word, word};
 use crate::layouts::{Aligned, ask, find, sorted_pairs};
 
 /// Version 1 of the format. Every later release must read it, so it is never written again.
@@ -14,34 +15,6 @@ const PINNED: &[u8] = include_bytes!("version_1.bin");
 fn pinned_boxes() -> Vec<Aabb> {
     let large = [rect(0.0, 3.0, 40.0, 3.0), rect(3.0, 0.0, 3.0, 40.0), rect(0.0, 0.0, 30.0, 30.0)];
     [&tiles(8, 0.0)[..], &[point(-7.0, 3.0); 40], &large].concat()
-}
-
-fn word(bytes: &[u8], at: usize) -> u32 {
-    u32::from_le_bytes(*bytes[at..].first_chunk().unwrap())
-}
-
-fn set_word(bytes: &mut [u8], at: usize, value: u32) {
-    bytes[at..at + 4].copy_from_slice(&value.to_le_bytes());
-}
-
-fn mend_checksum(bytes: &mut [u8]) {
-    let checksum = crc32fast::hash(&bytes[16..]);
-    set_word(bytes, 12, checksum);
-}
-
-/// Where the coordinates, the branches and the ids start, as `docs/format.md` has it.
-fn offsets(bytes: &[u8]) -> [usize; 3] {
-    let [nodes, objects] = [16, 20].map(|at| word(bytes, at) as usize);
-    let coordinates = 64 + 64 * nodes;
-    let branches = coordinates + 64 * (objects + 32).div_ceil(4);
-    [coordinates, branches, branches + 32 * nodes]
-}
-
-/// Loads the bytes in both ways, which must agree.
-fn load(bytes: &[u8]) -> Result<LinearQuadtree, Error> {
-    let loaded = LinearQuadtree::from_bytes(bytes);
-    assert_eq!(Aligned::new(bytes).open().err(), loaded.as_ref().err().copied());
-    loaded
 }
 
 /// The pinned file with one word changed, and a checksum that hides it.
@@ -143,25 +116,6 @@ fn every_truncation_and_every_changed_byte_is_noticed() {
         bytes[at] ^= 1 << (at % 8);
         assert!(load(&bytes).is_err(), "byte {at}");
     }
-}
-
-/// Bytes that load must be a tree like any other, of whatever boxes they hold.
-fn assert_refused_or_sound(bytes: &[u8]) {
-    let Ok(mut tree) = load(bytes) else { return };
-    let mut boxes = vec![Aabb::EVERYWHERE; tree.len()];
-    tree.walk(|part, _| {
-        part.boxes().for_each(|(id, aabb)| boxes[id as usize] = aabb);
-        part.cell().is_none_or(|cell| cell.min <= cell.max)
-    });
-    assert_holds(&tree, &boxes);
-    assert_eq!(ask(&tree, Nearest::new([0.0, 0.0], usize::MAX)).len(), boxes.len());
-    ask(&tree, Ray::new([-9.0, 3.0], [1.0, 0.0]));
-    find(&tree, &Circle::new([3.0, 3.0], 4.0));
-    tree.pairs_with(&tree, &mut Pairs::new()).unwrap();
-    tree.neighbors(1.0, &mut Neighbors::new(), &mut boxes, |_, _, _| ()).unwrap();
-    boxes.reverse();
-    tree.refresh(&boxes).unwrap();
-    assert_holds(&load(&tree.to_bytes()).unwrap(), &boxes);
 }
 
 #[test]

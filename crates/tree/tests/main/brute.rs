@@ -1,0 +1,93 @@
+//! Probes by brute force, and one check of every kind of search that any tree must pass.
+
+use quadrille::{Aabb, Circle, Hit, Inside, Nearest, Pairs, Polygon, Ray, Region, Search, Source, WholeTree};
+use quadrille_scenes::oracle;
+
+use crate::common::{Maker, rows, sorted};
+
+pub fn distance(point: [f32; 2], aabb: &Aabb) -> Option<f64> {
+    let gap = |i: usize| f64::from(point[i].clamp(aabb.min[i], aabb.max[i])) - f64::from(point[i]);
+    Some((gap(0) * gap(0) + gap(1) * gap(1)).sqrt())
+}
+
+/// When a moving box first touches another.
+pub fn impact(start: &Aabb, direction: [f64; 2], aabb: &Aabb) -> Option<f64> {
+    let (mut enter, mut leave) = (0.0, f64::INFINITY);
+    for (i, speed) in direction.into_iter().enumerate() {
+        let near = f64::from(aabb.min[i]) - f64::from(start.max[i]);
+        let far = f64::from(aabb.max[i]) - f64::from(start.min[i]);
+        if speed != 0.0 {
+            enter = (near / speed).min(far / speed).max(enter);
+            leave = (near / speed).max(far / speed).min(leave);
+        } else if near > 0.0 || far < 0.0 {
+            return None;
+        }
+    }
+    (enter <= leave).then_some(enter.abs())
+}
+
+pub fn nearest(mut hits: Vec<Hit>, count: usize) -> Vec<Hit> {
+    hits.sort_by(|a, b| a.distance.total_cmp(&b.distance).then(a.id.cmp(&b.id)));
+    hits.truncate(count);
+    hits
+}
+
+/// Every hit within `reach`.
+pub fn scan(boxes: &[Aabb], reach: f32, measure: impl Fn(&Aabb) -> Option<f64>) -> Vec<Hit> {
+    let hit =
+        |(id, aabb)| measure(aabb).filter(|&d| d <= reach.into()).map(|d| Hit { id, distance: d as f32 });
+    nearest((0..).zip(boxes).filter_map(hit).collect(), usize::MAX)
+}
+
+pub fn direction(maker: &mut Maker) -> [f32; 2] {
+    match maker.rng.below(4) {
+        0 => maker.rng.vector(1.0),
+        1 => [maker.any_float(), maker.any_float()],
+        _ => [(); 2].map(|()| [0.0, -0.0, 1.0, -1.0, 3.0][maker.rng.below(5)]),
+    }
+}
+
+/// Compares a query of each kind with a scan of `boxes`, whose ids are `ids` in rising order.
+pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb], maker: &mut Maker) {
+    let (window, spot, mut found) = (maker.window(), maker.spot(), Vec::new());
+    let expected = oracle::window(rows(boxes), window.into());
+    tree.query(window, &mut found);
+    assert!(sorted(&found).into_iter().eq(expected.iter().map(|&at| ids[at as usize])), "{window:?}");
+
+    let circle = Circle::new(spot, maker.length());
+    let triangle = Polygon::new([spot, maker.spot(), maker.spot()]).unwrap();
+    let regions: [&dyn Region; 5] = [&Aabb::EVERYWHERE, &spot, &circle, &triangle, &Inside(window)];
+    for (kind, region) in regions.into_iter().enumerate() {
+        let meets = |&at: &usize| region.bounds().overlaps(&boxes[at]) && region.selects(&boxes[at]);
+        tree.query(region, &mut found);
+        assert!(
+            sorted(&found).into_iter().eq((0..ids.len()).filter(meets).map(|at| ids[at])),
+            "region {kind}"
+        );
+    }
+
+    let (count, mut hits) = ([1, 10, 65, usize::MAX][maker.rng.below(4)], Vec::new());
+    let first = |measure: &dyn Fn(&Aabb) -> Option<f64>| -> Vec<Hit<S::Id>> {
+        let hits = nearest(scan(boxes, f32::INFINITY, measure), count);
+        hits.iter().map(|hit| Hit { id: ids[hit.id as usize], distance: hit.distance }).collect()
+    };
+    tree.query(Nearest::new(spot, count), &mut hits);
+    assert_eq!(hits, first(&|aabb| distance(spot, aabb)), "nearest to {spot:?}");
+    for start in [spot.into(), maker.aabb()] {
+        let direction = direction(maker);
+        let ray = Ray::sweep(start, direction).take(count);
+        tree.query(ray, &mut hits);
+        assert_eq!(hits, first(&|aabb| impact(&start, direction.map(f64::from), aabb)), "{ray:?}");
+        assert_eq!(tree.closest(ray), hits.first().copied(), "{ray:?}");
+    }
+}
+
+/// [`check_queries`], and the pairs too.
+pub fn check_tree<S: WholeTree>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb], maker: &mut Maker) {
+    check_queries(tree, ids, boxes, maker);
+    let mut pairs = Pairs::new();
+    tree.pairs(&mut pairs).unwrap();
+    let expected = oracle::pairs(rows(boxes)).into_iter().map(|pair| pair.map(|at| ids[at as usize]));
+    assert!(sorted(&pairs).into_iter().eq(expected), "the pairs differ");
+    assert_eq!(tree.len(), ids.len());
+}
