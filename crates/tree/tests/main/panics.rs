@@ -169,7 +169,8 @@ fn the_broad_phase_stays_valid_and_leaks_nothing() {
         broad
     };
     let bomb = bomb();
-    let calls: [&dyn Fn(&mut BroadPhase<Bomb>); 4] = [
+    type Bombs = BroadPhase<Bomb>;
+    let calls: [&dyn Fn(&mut Bombs); 4] = [
         &|broad| *broad = broad.clone(),
         &|broad| broad.clone_from(&crowd(&bomb)),
         &|broad| broad.clone_from(&BroadPhase::new()),
