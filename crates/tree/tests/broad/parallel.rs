@@ -19,7 +19,7 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
         broad.insert(Proxy { fixed: i % 7 == 0, sensor: i % 2 == 0, ..Proxy::moving(row.into()) }, i).unwrap()
     };
     let handles: Vec<Handle> = rows.iter().enumerate().map(insert).collect();
-    let allow = |broad: &BroadPhase<usize>, a: Handle, b: Handle| (broad[a] + broad[b]) % 9 > 0;
+    let allow = |broad: &BroadPhase<usize>, a: Handle, b: Handle| !(broad[a] + broad[b]).is_multiple_of(9);
 
     let mut log = Vec::new();
     for (frame, stride) in [1, 1, 4, 100, 1, 5, 1].into_iter().enumerate() {
