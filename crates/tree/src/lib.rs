@@ -80,11 +80,11 @@ mod broad;
 mod tests;
 
 #[cfg(all(doctest, feature = "parallel"))]
-#[doc = include_str!("../../../docs/guide.md")]
+#[doc = include_str!("../docs/guide.md")]
 struct Guide;
 
 #[cfg(all(doctest, feature = "parallel", feature = "serde"))]
-#[doc = include_str!("../../../docs/engine.md")]
+#[doc = include_str!("../docs/engine.md")]
 struct Engine;
 
 pub use aabb::Aabb;

@@ -7,7 +7,7 @@ use crate::{Error, Handle, Neighbors, Quadtree, WholeTree};
 impl<T> Quadtree<T> {
     /// The per-entity pass: calls `visit` with each handle, its object, and its neighbours, in index order.
     ///
-    /// The neighbours of a box are the others that overlap it once it is [expanded](Aabb::expanded) by `margin`.
+    /// The neighbours of a box are the others that overlap it once it is [expanded](crate::Aabb::expanded) by `margin`.
     ///
     /// # Errors
     ///
