@@ -153,7 +153,7 @@ impl Node {
         Self([[min[0]; 4], [min[1]; 4], [max[0]; 4], [max[1]; 4]])
     };
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn boxes<S: Simd>(&self, simd: S) -> Boxes<f32x4<S>> {
         Boxes {
             min_x: f32x4::load_array_ref(simd, &self.0[0]),
@@ -212,7 +212,7 @@ impl Branch {
         Kind::LANES[usize::from(self.kind) % 4]
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn link_lanes<S: Simd>(&self, simd: S) -> u32x4<S> {
         u32x4::load_array_ref(simd, bytemuck::cast_ref(&self.links))
     }

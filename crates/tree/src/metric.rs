@@ -97,7 +97,7 @@ impl Ruler for Spot {
         (reach * reach).to_bits() + SLACK
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn distance<S: Simd>(&self, simd: S, aabb: Aabb) -> f32 {
         let gap = |axis: usize| {
             let point = self.0[axis];
@@ -159,7 +159,7 @@ impl Ruler for Slabs {
         reach.abs().to_bits() + SLACK
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn distance<S: Simd>(&self, _: S, aabb: Aabb) -> f32 {
         // Dividing gives equal times for equal fractions, so a line through a corner hits it.
         let (enter, leave) = self.span(aabb, |gap, slab| gap / slab.speed);

@@ -61,7 +61,7 @@ pub(crate) fn check(workers: Workers, boxes: &[Aabb], parts: &mut Vec<Survey>) -
 }
 
 /// Works on the rows as they lie, four to a vector, beside a copy with each row's corners swapped.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn survey<S: Simd>(simd: S, boxes: &[Aabb]) -> Survey {
     let (fours, rest) = boxes.as_chunks::<4>();
     let flip = f32x16::block_splat(f32x4::load_array(simd, [1.0, 1.0, -1.0, -1.0]));

@@ -1,7 +1,8 @@
 //! The vocabulary of the kernels: boxes across vector lanes, and sets of lanes.
 //!
 //! Kernels are generic over [`Simd`] and inlined into one `dispatch!` a task, which is what lets them use the
-//! instructions of that level. A closure inside one must be `#[inline(always)]` for the same reason.
+//! instructions of that level. A closure inside one must be `#[cfg_attr(not(unoptimized), inline(always))]` for the same reason.
+//! An unoptimised build would keep all their temporaries in one frame, so `build.rs` lets it call them instead.
 
 use core::ops::{BitAnd, BitOr, Not};
 
@@ -57,7 +58,7 @@ pub struct Boxes<V> {
 
 impl<V> Boxes<V> {
     /// The lanes that overlap `window`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn overlapping<S: Simd>(self, window: &Aabb) -> V::Mask
     where
         V: Floats<S>,
@@ -69,7 +70,7 @@ impl<V> Boxes<V> {
     }
 
     /// The lanes that lie wholly in `window`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn inside<S: Simd>(self, window: &Aabb) -> V::Mask
     where
         V: Floats<S>,
@@ -86,7 +87,7 @@ pub(crate) const WIDE: usize = 16;
 
 impl<S: Simd> Boxes<f32x16<S>> {
     /// Loads the lanes from `at` on, out of one array a coordinate.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(crate) fn load<const N: usize>(
         simd: S,
         [min_x, min_y, max_x, max_y]: [&[f32; N]; 4],
@@ -101,7 +102,7 @@ impl<S: Simd> Boxes<f32x16<S>> {
     }
 
     /// Turns rows into lanes.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(crate) fn transpose(simd: S, rows: &[Aabb; WIDE]) -> Self {
         let [a, b, c, d]: &[[f32; WIDE]; 4] = bytemuck::cast_ref(rows);
         let (x_low, y_low) = f32x16::load_array_ref(simd, a).deinterleave(f32x16::load_array_ref(simd, b));
@@ -115,7 +116,7 @@ impl<S: Simd> Boxes<f32x16<S>> {
 pub(crate) const LANE_NUMBERS: [u32; WIDE] = [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15];
 
 /// The slot of each lane of the leaf that starts at `first`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn lane_slots<S: Simd>(simd: S, first: usize) -> [u32; 2 * WIDE] {
     let low = u32x16::load_array(simd, LANE_NUMBERS) + first as u32;
     bytemuck::cast([low.to_array(), (low + WIDE as u32).to_array()])
@@ -128,52 +129,52 @@ pub struct LaneMask(pub u32);
 
 impl LaneMask {
     /// The first `count` lanes, up to all 32.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn below(count: usize) -> Self {
         Self(((1u64 << count) - 1) as u32)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn of<S: Simd>(mask: impl SimdMask<S>) -> Self {
         Self(mask.to_bitmask() as u32)
     }
 
     /// The lanes of two wide vectors, one after the other.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn of_halves<S: Simd, M: SimdMask<S>>(low: M, high: M) -> Self {
         Self(Self::of(low).0 | Self::of(high).0 << WIDE)
     }
 
     /// As a vector mask, which takes as many of the lowest lanes as it has.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn to_vector<S: Simd, M: SimdMask<S>>(self, simd: S) -> M {
         M::from_bitmask(simd, self.0.into())
     }
 
     /// The lanes of the second wide vector.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn high_half(self) -> Self {
         Self(self.0 >> WIDE)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn is_empty(self) -> bool {
         self.0 == 0
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn len(self) -> usize {
         self.0.count_ones() as usize
     }
 
     /// The lowest lane of a set that is not empty.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn lowest(self) -> usize {
         self.0.trailing_zeros() as usize % 32
     }
 
     /// Those of its lanes that pass a test, without a branch on the outcome.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn keep(self, mut test: impl FnMut(usize) -> bool) -> Self {
         let mut kept = 0;
         for lane in self {
@@ -182,7 +183,7 @@ impl LaneMask {
         Self(kept)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn without_lowest(self) -> Self {
         Self(self.0 & self.0.wrapping_sub(1))
     }
@@ -191,7 +192,7 @@ impl LaneMask {
 impl Iterator for LaneMask {
     type Item = usize;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn next(&mut self) -> Option<usize> {
         let lane = (!self.is_empty()).then(|| self.lowest());
         *self = self.without_lowest();
@@ -202,7 +203,7 @@ impl Iterator for LaneMask {
 impl BitAnd for LaneMask {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn bitand(self, other: Self) -> Self {
         Self(self.0 & other.0)
     }
@@ -211,7 +212,7 @@ impl BitAnd for LaneMask {
 impl BitOr for LaneMask {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn bitor(self, other: Self) -> Self {
         Self(self.0 | other.0)
     }
@@ -220,14 +221,14 @@ impl BitOr for LaneMask {
 impl Not for LaneMask {
     type Output = Self;
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn not(self) -> Self {
         Self(!self.0)
     }
 }
 
 /// Writes the chosen lanes of `values` at `out[at..]`, which needs room for all of them, and gives their end.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn append<S: Simd, V: SimdBase<S>>(
     out: &mut [V::Element],
     at: usize,
@@ -241,7 +242,7 @@ pub(crate) fn append<S: Simd, V: SimdBase<S>>(
 /// Writes the chosen `values` at the start of `out`, which needs room for all of them.
 ///
 /// It goes a native vector at a time, because packing a wider one is slow.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn append_lanes<S: Simd, T: Pod, const N: usize>(
     simd: S,
     out: &mut [T],
@@ -259,7 +260,7 @@ pub(crate) fn append_lanes<S: Simd, T: Pod, const N: usize>(
 }
 
 /// The box around the chosen lanes.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(crate) fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes: LaneMask) -> Aabb {
     let chosen: [mask32x16<S>; 2] = [lanes.to_vector(simd), lanes.high_half().to_vector(simd)];
     let min = [least(chosen, low.min_x, high.min_x), least(chosen, low.min_y, high.min_y)];
@@ -268,7 +269,7 @@ pub(crate) fn around<S: Simd>(simd: S, [low, high]: [Boxes<f32x16<S>>; 2], lanes
     Aabb::new(min.map(|v| v + 0.0), max.map(|v| v + 0.0))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn least<S: Simd>(chosen: [mask32x16<S>; 2], low: f32x16<S>, high: f32x16<S>) -> f32 {
     let none = f32x16::splat(low.simd, f32::INFINITY);
     chosen[0].select(low, none).min(chosen[1].select(high, none)).reduce_min()

@@ -52,7 +52,7 @@ impl<'a, I: Id> View<'a, I> {
 
 impl<'a> Geometry<'a> {
     /// What a kernel lists for the lanes of the leaf at `first`. [`Id::of_tag`] turns each into an id.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn tags<S: Simd>(&self, simd: S, first: usize) -> [u32; LEAF_CAPACITY] {
         match self.tags {
             Some(ids) => *chunk_at(ids, first),
@@ -176,13 +176,13 @@ impl Leaf<'_> {
     }
 
     /// All the lanes, as two wide vectors.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn halves<S: Simd>(&self, simd: S) -> [Boxes<f32x16<S>>; 2] {
         [Boxes::load(simd, self.rows, 0), Boxes::load(simd, self.rows, WIDE)]
     }
 
     /// [`Self::halves`], in which the lanes past the length overlap nothing.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn sealed_halves<S: Simd>(&self, simd: S) -> [Boxes<f32x16<S>>; 2] {
         let ([mut low, mut high], lanes) = (self.halves(simd), self.lanes());
         let nowhere = f32x16::splat(simd, f32::INFINITY);
@@ -192,7 +192,7 @@ impl Leaf<'_> {
     }
 
     /// The boxes that overlap `window`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn overlapping<S: Simd>(&self, simd: S, window: &Aabb) -> LaneMask {
         let [low, high] = self.halves(simd);
         LaneMask::of_halves(low.overlapping(window), high.overlapping(window)) & self.lanes()

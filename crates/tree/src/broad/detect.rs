@@ -203,7 +203,7 @@ impl Findings {
 }
 
 /// Adds the departures among the pairs of some changed proxies to `out`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn depart_from<S: Simd>(simd: S, proxies: &Proxies, changed: &[u32], out: &mut Vec<(Key, u32)>) {
     let Proxies { live, motions, records, .. } = proxies;
     for changed in changed.chunks(CHUNK) {
@@ -227,7 +227,7 @@ fn depart_from<S: Simd>(simd: S, proxies: &Proxies, changed: &[u32], out: &mut V
 }
 
 /// Adds the departures among the pairs with the ids from `first` on to `out`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn depart_among<S: Simd>(
     simd: S,
     motions: &[Motion],
@@ -245,7 +245,7 @@ fn depart_among<S: Simd>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn is_over<S: Simd>(simd: S, motions: &[Motion], members: [u32; 2]) -> bool {
     // A free id reads the last proxy, so that nothing branches on it.
     let [a, b] = members.map(|index| &motions[(index as usize).min(motions.len() - 1)]);

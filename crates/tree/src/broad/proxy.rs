@@ -133,20 +133,20 @@ impl Motion {
     pub const GONE: Self = Self { now: Aabb::NOWHERE, before: Aabb::NOWHERE };
 
     /// Whether a live pair of the two goes on without being asked about.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn stays_with<S: Simd>(&self, simd: S, other: &Self) -> bool {
         (overlap(simd, &self.now, &other.now) & overlap(simd, &self.before, &other.before)).all_true()
     }
 
     /// Whether the pair of the two was decided at an earlier step.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn has_met<S: Simd>(&self, simd: S, other: &Self) -> bool {
         overlap(simd, &self.before, &other.before).all_true()
     }
 }
 
 /// The four tests of an overlap, in few enough instructions that many cache misses are in flight.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn overlap<S: Simd>(simd: S, a: &Aabb, b: &Aabb) -> mask32x4<S> {
     let (a, b) = (
         f32x4::load_array_ref(simd, bytemuck::cast_ref(a)),

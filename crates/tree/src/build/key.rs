@@ -88,7 +88,7 @@ impl Grid {
         });
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn entries<S: Simd>(&self, simd: S, rows: &[Aabb; WIDE], ids: u32x16<S>, by_size: bool) -> [Entry; WIDE] {
         let boxes = Boxes::transpose(simd, rows);
         let (min_x, min_y) = (boxes.min_x * 0.5, boxes.min_y * 0.5);
@@ -107,7 +107,7 @@ impl Grid {
     }
 
     /// The column (or row) of finest cells in which each coordinate lies. Every step is exact.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn column<S: Simd>(&self, center: f32x16<S>, axis: usize) -> u32x16<S> {
         let outward: i32x16<S> = self.in_finest_cells(center.abs() - self.inner_corner[axis]).to_int();
         let outward: u32x16<S> = outward.bitcast();
@@ -116,7 +116,7 @@ impl Grid {
         center.simd_lt(0.0).select(forward ^ ((1 << LEVELS) - 1), forward)
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn in_finest_cells<S: Simd>(&self, length: f32x16<S>) -> f32x16<S> {
         // In two factors, because the whole scale can be beyond the range of `f32`.
         let power = LEVELS as i32 - i32::from(self.exponent);
@@ -126,7 +126,7 @@ impl Grid {
 }
 
 /// Moves bit `i` to bit `2 * i`.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn spread<S: Simd>(bits: u32x16<S>) -> u32x16<S> {
     let bits = (bits | bits << 8) & 0x00ff_00ff;
     let bits = (bits | bits << 4) & 0x0f0f_0f0f;

@@ -61,7 +61,7 @@ fn fill_task(
     dispatch!(level(), simd => fill(simd, spacing, leaves, order, boxes, coords, bounds));
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn fill<S: Simd>(
     simd: S,
     spacing: Spacing,
@@ -101,7 +101,7 @@ fn fill<S: Simd>(
 }
 
 /// Writes a leaf's four rows, `slots` apart.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn store<S: Simd>([low, high]: [Boxes<f32x16<S>>; 2], slots: usize, room: &mut [f32; 4 * LEAF_CAPACITY]) {
     store_row(&mut room[..], low.min_x, high.min_x);
     store_row(&mut room[slots..], low.min_y, high.min_y);
@@ -109,7 +109,7 @@ fn store<S: Simd>([low, high]: [Boxes<f32x16<S>>; 2], slots: usize, room: &mut [
     store_row(&mut room[3 * slots..], low.max_y, high.max_y);
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn store_row<S: Simd>(row: &mut [f32], low: f32x16<S>, high: f32x16<S>) {
     low.store_slice(&mut row[..WIDE]);
     high.store_slice(&mut row[WIDE..][..WIDE]);

@@ -129,7 +129,7 @@ impl Editor {
 }
 
 /// Makes the moves of half a leaf that stay in it. Gives its boxes then, and the lanes whose moves do not stay.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn move_half<S: Simd>(
     simd: S,
     home: &Home,
@@ -155,7 +155,7 @@ fn move_half<S: Simd>(
     (boxes, moving & !at_home)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn overwrite<S: Simd>(row: &mut [f32], new: f32x16<S>, lanes: mask32x16<S>) -> f32x16<S> {
     let merged = lanes.select(new, f32x16::from_slice(new.simd, row));
     merged.store_slice(row);

@@ -64,7 +64,7 @@ impl Home {
     }
 
     /// [`Self::holds`] for each lane, in a loop that compiles to vectors.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn holds_each<S: Simd>(&self, simd: S, boxes: Boxes<f32x16<S>>) -> mask32x16<S> {
         let mut held = [0; WIDE];
         for (lane, held) in held.iter_mut().enumerate() {

@@ -35,7 +35,7 @@ pub(super) fn find_counting(
     rows.flush()
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn test_leaves<S: Simd>(
     simd: S,
     sweep: &Sweep<'_>,
@@ -84,7 +84,7 @@ fn test_leaves<S: Simd>(
 }
 
 /// Lists the boxes of `leaves` that overlap `bounds`, and says whether it stopped for lack of room.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn gather<S: Simd>(
     simd: S,
     tree: Geometry<'_>,
@@ -107,7 +107,7 @@ fn gather<S: Simd>(
 }
 
 /// Each lane collects a bit for every later lane of its leaf that overlaps it.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn test_within<S: Simd>(
     simd: S,
     leaf: &Leaf<'_>,
@@ -128,7 +128,7 @@ fn test_within<S: Simd>(
     rows.add_leaf(simd, leaf, [low_hits & later & leaf.lanes().0, high_hits & later << WIDE as u32])
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn mark<S: Simd>(hits: u32x16<S>, overlapping: mask32x16<S>, lane: usize) -> u32x16<S> {
     overlapping.select(hits | 1 << lane, hits)
 }
@@ -142,7 +142,7 @@ const fn later_lanes() -> [u32; WIDE] {
     masks
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn test_visitors<S: Simd>(
     visitors: &Shortlist<VISITORS>,
     first: usize,

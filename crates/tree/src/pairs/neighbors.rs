@@ -113,7 +113,7 @@ fn find(sweep: &Sweep<'_>, ranks: Range<usize>, emit: &mut Emit<'_>) -> ControlF
 }
 
 /// Lists the boxes of `leaves` that overlap `reach`, and says whether they fit.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn pack<S: Simd>(
     simd: S,
     tree: Geometry<'_>,
@@ -135,7 +135,7 @@ fn pack<S: Simd>(
 }
 
 /// Tests each box of a leaf on the packed ones.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn pick_all<S: Simd>(
     simd: S,
     sweep: &Sweep<'_>,
@@ -165,7 +165,7 @@ fn pick_all<S: Simd>(
 }
 
 /// Lets each box of a leaf search the tree.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn search_all<S: Simd>(
     simd: S,
     sweep: &Sweep<'_>,

@@ -17,7 +17,7 @@ use crate::view::Leaf;
 const BATCH: usize = 60;
 
 /// Reports what each box of `own` overlaps, as its lane, the first slot of a leaf, and lanes of that leaf.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn search<S: Simd>(
     simd: S,
     own: &Leaf<'_>,

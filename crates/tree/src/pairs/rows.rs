@@ -53,7 +53,7 @@ impl<'a, 'b> Rows<'a, 'b> {
     }
 
     /// Adds a row for each box of a leaf against that leaf.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn add_leaf<S: Simd>(
         &mut self,
         simd: S,
@@ -105,7 +105,7 @@ impl<'a, 'b> Rows<'a, 'b> {
     }
 
     /// Keeps the rows that have a hit, moves the lowest of each to `partners`, and counts them.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn take_round<S: Simd>(&mut self, simd: S) -> usize {
         let (len, width, mut kept) = (self.len.min(ROWS), S::u32s::LEN, 0);
         for at in (0..len.div_ceil(width)).map(|vector| vector * width) {

@@ -16,36 +16,36 @@ pub(super) struct Shortlist<const N: usize> {
 }
 
 impl<const N: usize> Shortlist<N> {
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn new() -> Self {
         Self { rows: [[0.0; N]; 4], tags: [0; N], len: 0 }
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn has_room_for(&self, more: usize) -> bool {
         self.len <= N - more
     }
 
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn get(&self, at: usize) -> Aabb {
         let [min_x, min_y, max_x, max_y] = &self.rows;
         Aabb::new([min_x[at], min_y[at]], [max_x[at], max_y[at]])
     }
 
     /// The boxes from `WIDE * vector` on. Lanes past the length hold anything.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn vector<S: Simd>(&self, simd: S, vector: usize) -> Boxes<f32x16<S>> {
         Boxes::load(simd, [&self.rows[0], &self.rows[1], &self.rows[2], &self.rows[3]], vector * WIDE)
     }
 
     /// Makes the lanes past the length overlap nothing. It needs room for a vector.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn seal(&mut self) {
         self.rows[0][self.len..][..WIDE].fill(f32::INFINITY);
     }
 
     /// Adds some lanes of a node. It needs room for all four.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn add_children<S: Simd>(&mut self, boxes: Boxes<f32x4<S>>, tags: u32x4<S>, chosen: mask32x4<S>) {
         let len = self.len.min(N - 4);
         append(&mut self.rows[0], len, boxes.min_x, chosen);
@@ -56,7 +56,7 @@ impl<const N: usize> Shortlist<N> {
     }
 
     /// Adds some lanes of a leaf, each with its slot. It needs room for a full one.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn add_boxes<S: Simd>(&mut self, simd: S, leaf: &Leaf<'_>, chosen: LaneMask) {
         let len = self.len.min(N - LEAF_CAPACITY);
         for row in 0..4 {

@@ -124,7 +124,7 @@ impl<'a> Sweep<'a> {
     }
 
     /// Visits the leaves of one task, each with its reach and what is near it.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub(super) fn run<S: Simd>(
         &self,
         simd: S,
@@ -206,7 +206,7 @@ impl<'a> Twig<'a> {
     }
 
     /// Adds the leaves below `tops` that overlap `reach`, and says whether they fit.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn list_around<S: Simd>(&mut self, simd: S, tree: Geometry<'_>, tops: &[Lanes], reach: &Aabb) -> bool {
         let (mut tops, mut head, mut tail) = (tops.iter(), 0, 0);
         loop {
@@ -232,7 +232,7 @@ impl<'a> Twig<'a> {
     }
 
     /// The listed leaves that overlap `reach`, but for those `skipped`.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     fn near<S: Simd>(&self, simd: S, skipped: Range<usize>, reach: &Aabb) -> NearLeaves<'_> {
         let mut chosen = 0;
         for vector in 0..self.leaves.len.div_ceil(WIDE).min(LISTED / WIDE) {
@@ -246,7 +246,7 @@ impl<'a> Twig<'a> {
 
 impl Near<'_, '_> {
     /// Reports each leaf near one box, as its first slot and the lanes that overlap the box.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn search<S: Simd>(
         &self,
         simd: S,

@@ -39,7 +39,7 @@ pub(super) fn descend(
 /// [`MISS`], and then the links.
 type Frame = [[u32; 4]; 2];
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn run<S: Simd, R: Ruler>(
     simd: S,
     tree: Geometry<'_>,
@@ -91,7 +91,7 @@ fn run<S: Simd, R: Ruler>(
 }
 
 /// Offers the boxes of a leaf, nearest first, and gives the bound that they leave.
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn open_leaf<S: Simd, R: Ruler>(
     simd: S,
     tree: Geometry<'_>,
@@ -115,19 +115,19 @@ fn open_leaf<S: Simd, R: Ruler>(
     }
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn leaf_keys<S: Simd>(simd: S, estimates: [u32; WIDE], first_lane: usize, len: usize) -> u32x16<S> {
     let lanes = u32x16::load_array(simd, LANE_NUMBERS) + first_lane as u32;
     let keys = u32x16::load_array(simd, estimates) & !(LEAF_CAPACITY as u32 - 1) | lanes;
     lanes.simd_lt(len as u32).select(keys, u32x16::splat(simd, MISS))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn without<S: Simd, V: SimdInt<S, Element = u32>>(keys: V, key: u32) -> V {
     keys.simd_eq(key).select(keys | MISS, keys)
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 pub(super) fn estimates<const N: usize>(
     ruler: &impl Ruler,
     [min_x, min_y, max_x, max_y]: [&[f32; N]; 4],

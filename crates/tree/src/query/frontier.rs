@@ -98,7 +98,7 @@ impl Frontier {
     }
 
     /// Reports all below `top` that overlaps `window`, which is finite, and passes the sieve.
-    #[inline(always)]
+    #[cfg_attr(not(unoptimized), inline(always))]
     pub fn search<'a, S: Simd, F: Sieve>(
         &mut self,
         simd: S,

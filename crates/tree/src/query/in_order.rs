@@ -99,7 +99,7 @@ fn measure(
     })
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn measure_with<S: Simd, R: Ruler>(
     simd: S,
     tree: &Geometry<'_>,

@@ -113,7 +113,7 @@ fn in_shape(tree: &Geometry<'_>, bounds: Aabb, sieve: Custom<'_>, emit: &mut Emi
     dispatch!(level(), simd => list_hits(simd, *tree, bounds, sieve, emit))
 }
 
-#[inline(always)]
+#[cfg_attr(not(unoptimized), inline(always))]
 fn list_hits<S: Simd>(
     simd: S,
     tree: Geometry<'_>,
