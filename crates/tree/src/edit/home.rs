@@ -98,11 +98,11 @@ impl Branch {
 impl Editor {
     /// Works out the home of the leaf in a place.
     pub(super) fn settle(&mut self, place: Place) {
-        self.leaves[self.arena.branches[place.node()].links[place.lane()].position()].home =
-            self.home_at(place);
+        let leaf = self.link(place).position();
+        self.leaves[leaf].home = self.home_at(place);
     }
 
-    pub(super) fn home_at(&self, place: Place) -> Home {
+    fn home_at(&self, place: Place) -> Home {
         let (branch, leaf) =
             (&self.arena.branches[place.node()], self.view().geometry.leaf(self.link(place)));
         let (kind, limit) = branch.lane_terms(place.lane());

@@ -1,9 +1,10 @@
 //! Insertion: the way down to a leaf, new nodes on the way, and the split of a leaf that is full.
 
 use super::Editor;
+use crate::aabb::greater;
 use crate::cell::{self, Digits, Exponent, Kind, PLANE, POINT};
 use crate::layout::{Branch, LEAF_CAPACITY, Link, Place, Split};
-use crate::{Aabb, Handle};
+use crate::{Aabb, Handle, WholeTree};
 
 /// The boxes of a full leaf, and one more.
 const CROWD: usize = LEAF_CAPACITY + 1;
@@ -95,7 +96,7 @@ impl Editor {
 
     #[cold]
     fn emptiest_lane(&self, node: usize) -> usize {
-        let tree = crate::WholeTree::view(self).geometry;
+        let tree = self.view().geometry;
         // A leaf with room comes before an empty lane, so that leaves are filled one at a time.
         let load =
             |link: Link| if link.is_leaf() && link.len() < LEAF_CAPACITY { 0 } else { 1 + tree.count(link) };
@@ -143,7 +144,7 @@ impl Editor {
         for aabb in boxes {
             bounds = bounds.union(aabb);
             centers = centers.union(&Aabb::from_point(kind.project(*aabb).center()));
-            radius = crate::aabb::greater(radius, cell::radius(aabb));
+            radius = greater(radius, cell::radius(aabb));
         }
         let stop = if kind == Kind::Any { cell::spanning_exponent(0.0, radius).min(limit) } else { POINT };
         let (split, exponent) = match cell::enclosing_exponent(&centers) {

@@ -2,7 +2,7 @@
 
 use super::{EDITS_A_TIGHTENING, Editor};
 use crate::layout::{LEAF_CAPACITY, Link, Place, Split};
-use crate::{Aabb, Handle};
+use crate::{Aabb, Handle, WholeTree};
 
 /// Leaves merge when they are down to this many boxes between them. The gap to a full leaf keeps a box that
 /// comes and goes from splitting and merging them each time.
@@ -54,8 +54,7 @@ impl Editor {
             });
             if branch.count as usize > MERGED && !is_needless {
                 let left = place.lane() & 2;
-                let sizes = [left, left + 1]
-                    .map(|lane| crate::WholeTree::view(self).geometry.count(branch.links[lane]));
+                let sizes = [left, left + 1].map(|lane| self.view().geometry.count(branch.links[lane]));
                 if branch.split == Split::QUADRANTS && sizes[1] > 0 && sizes[0] + sizes[1] <= MERGED {
                     self.merge(node, left..left + 2, Place::new(node, left));
                 }
