@@ -24,7 +24,7 @@
 //! | path | feature | axes, float | trees | its own shapes |
 //! |---|---|---|---|---|
 //! | `quadrille` | | 2, `f32` | [`LinearQuadtree`], [`Quadtree`], `SavedQuadtree` | [`Circle`], [`Polygon`] |
-//! | `quadrille::d3` | `3d` | 3, `f32` | `LinearOctree`, `Octree`, `SavedOctree` | `Sphere` |
+//! | `quadrille::d3` | `3d` | 3, `f32` | `LinearOctree`, `Octree`, `SavedOctree` | `Sphere`, `Frustum` |
 //! | `quadrille::d2_f64` | `f64` | 2, `f64` | as at the root | as at the root |
 //! | `quadrille::d3_f64` | both | 3, `f64` | as in `d3` | as in `d3` |
 //!
@@ -101,7 +101,9 @@ mod d2 {
 #[path = "face"]
 pub mod d3 {
     mod bound_names;
+    mod frustum;
     pub use self::bound_names::*;
+    pub use self::frustum::Frustum;
     pub use crate::face::shared::*;
 
     crate::face::face! {
@@ -114,8 +116,6 @@ pub mod d3 {
 }
 
 /// Two axes in `f64`, for large worlds, timestamps and fixed point. Coordinates may reach ±1e150.
-///
-/// Probes, circles and polygons multiply lengths, so they need each number to be 0 or at least 1e-100 in magnitude.
 ///
 /// ```
 /// use quadrille::d2_f64::{Aabb, LinearQuadtree};
@@ -142,12 +142,14 @@ pub mod d2_f64 {
     }
 }
 
-/// Three axes in `f64`, with the limits of [`d2_f64`].
+/// Three axes in `f64`, with the range of [`d2_f64`].
 #[cfg(all(feature = "3d", feature = "f64"))]
 #[path = "face"]
 pub mod d3_f64 {
     mod bound_names;
+    mod frustum;
     pub use self::bound_names::*;
+    pub use self::frustum::Frustum;
     pub use crate::face::shared::*;
 
     crate::face::face! {

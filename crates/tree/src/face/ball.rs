@@ -3,6 +3,10 @@
 use super::region::Region;
 use super::{Aabb, Ball, Float, Point};
 use crate::geometry::ball;
+use crate::geometry::block::Block;
+use crate::geometry::row_test::RowTest;
+use crate::lanes::LANES;
+use crate::lanes::mask::LaneMask;
 
 impl Ball {
     /// The points within `radius` of `center`.
@@ -30,5 +34,10 @@ impl Region for Ball {
     #[inline]
     fn bounds(&self) -> Aabb {
         self.core().bounds()
+    }
+
+    #[inline]
+    fn test_row(&self, test: RowTest, row: &Block<'_, Aabb, LANES>, lanes: LaneMask) -> LaneMask {
+        self.core().test_row(test, row, lanes)
     }
 }

@@ -115,8 +115,7 @@ macro_rules! face {
 
         /// The points within a radius of a centre. One with a NaN or a negative radius finds nothing.
         ///
-        /// It loses no box to rounding. It may add one that it misses by less than 1e-15 of its radius, or by less
-        /// than 1e-150.
+        /// It loses no box to rounding. It may add one that it misses by less than 1e-15 of its radius.
         #[derive(Clone, Copy, Debug, PartialEq)]
         pub struct $Ball {
             /// The middle.

@@ -7,8 +7,8 @@ use crate::support::error::Error;
 
 /// A convex polygon, with its edges, such as the view of a rotated camera.
 ///
-/// It covers exactly the convex hull of its corners, wherever they lie. In `f64` that holds while no coordinate
-/// but zero is within 1e-100 of zero, since products would underflow.
+/// It covers exactly the convex hull of its corners, wherever they lie. In `f64` that holds down to 1e-250 of its
+/// largest coordinate.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Polygon<V> {
     corners: V,

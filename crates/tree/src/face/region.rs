@@ -4,7 +4,11 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use super::{Aabb, Point};
+use crate::geometry::block::Block;
 use crate::geometry::inside::Inside;
+use crate::geometry::row_test::RowTest;
+use crate::lanes::LANES;
+use crate::lanes::mask::LaneMask;
 use crate::query::kind::Query;
 use crate::query::select::{self, Shape};
 use crate::query::source::Source;
@@ -42,11 +46,14 @@ pub trait Region {
         Aabb::EVERYWHERE
     }
 
-    /// Whether a stored box is an answer.
+    /// Those of some lanes that pass a test. Their boxes overlap the bounds.
     #[doc(hidden)]
     #[inline]
-    fn selects(&self, aabb: &Aabb) -> bool {
-        self.overlaps(aabb)
+    fn test_row(&self, test: RowTest, row: &Block<'_, Aabb, LANES>, lanes: LaneMask) -> LaneMask {
+        match test {
+            RowTest::Contained => lanes.keep(|lane| self.contains(&row.get(lane))),
+            RowTest::Reached | RowTest::Selected => lanes.keep(|lane| self.overlaps(&row.get(lane))),
+        }
     }
 
     /// Whether the answers are just the boxes that overlap the bounds.
@@ -103,8 +110,8 @@ impl<R: Region + ?Sized> Region for &R {
         (**self).bounds()
     }
 
-    fn selects(&self, aabb: &Aabb) -> bool {
-        (**self).selects(aabb)
+    fn test_row(&self, test: RowTest, row: &Block<'_, Aabb, LANES>, lanes: LaneMask) -> LaneMask {
+        (**self).test_row(test, row, lanes)
     }
 
     fn is_its_bounds(&self) -> bool {
@@ -125,8 +132,8 @@ impl<R: Region> Region for Inside<R> {
         self.0.bounds()
     }
 
-    fn selects(&self, aabb: &Aabb) -> bool {
-        self.0.contains(aabb)
+    fn test_row(&self, test: RowTest, row: &Block<'_, Aabb, LANES>, lanes: LaneMask) -> LaneMask {
+        self.0.test_row(if test == RowTest::Selected { RowTest::Contained } else { test }, row, lanes)
     }
 }
 
@@ -145,18 +152,8 @@ impl<R: Region> Shape<Aabb> for AsShape<R> {
     }
 
     #[inline]
-    fn overlaps(&self, aabb: &Aabb) -> bool {
-        self.0.overlaps(aabb)
-    }
-
-    #[inline]
-    fn contains(&self, aabb: &Aabb) -> bool {
-        self.0.contains(aabb)
-    }
-
-    #[inline]
-    fn selects(&self, aabb: &Aabb) -> bool {
-        self.0.selects(aabb)
+    fn test_row(&self, test: RowTest, row: &Block<'_, Aabb, LANES>, lanes: LaneMask) -> LaneMask {
+        self.0.test_row(test, row, lanes)
     }
 }
 

@@ -9,6 +9,7 @@ use fearless_simd::prelude::*;
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{MAX_AXES, Space};
+use crate::lanes::LANES;
 use crate::lanes::float::{Float, FloatExt};
 use crate::lanes::mask::LaneMask;
 
@@ -18,7 +19,7 @@ pub(crate) type Mask<B, S> = <Vector<B, S> as SimdBase<S>>::Mask;
 /// The vectors in the longest row: 32 lanes of `f64`.
 const MAX_VECTORS: usize = 4;
 
-/// `N` boxes in memory. `N` is 16 or 32.
+/// `N` boxes in memory: one, a row of 16, or a leaf of 32.
 #[derive(Clone, Copy)]
 pub struct Block<'a, B: Space, const N: usize> {
     rows: [&'a [B::Float; N]; 2 * MAX_AXES],
@@ -53,6 +54,15 @@ impl<'a, B: Space, const N: usize> Block<'a, B, N> {
         B::from_rows(
             #[inline(always)]
             |row| self.rows[row][lane % N],
+        )
+    }
+
+    /// [`LANES`] of its boxes, from `first` on.
+    #[inline(always)]
+    pub fn row_from(&self, first: usize) -> Block<'a, B, LANES> {
+        Block::from_rows(
+            #[inline(always)]
+            |row| chunk_at(self.rows[row], first),
         )
     }
 

@@ -72,8 +72,12 @@ impl<B: Space> Slabs<B> {
         let fastest = (0..B::AXES).fold(0.0, |fastest, axis| greater(fastest, line.direction[axis].abs()));
         let exponent = fastest.exponent().clamp(1 - f64::BIAS, f64::BIAS - 1);
         let distance_per_time = f64::power_of_two(-exponent);
-        // Adding zero turns -0 into 0, so that a line that stands still counts as going forward.
-        let direction = wide_point_from::<B>(|axis| line.direction[axis] * distance_per_time + 0.0);
+        let direction = wide_point_from::<B>(|axis| {
+            // A slow axis must not come to a stop by underflow. One that stands still counts as going forward.
+            let given = line.direction[axis];
+            let speed = greater(given.abs() * distance_per_time, f64::MIN_POSITIVE);
+            if given == 0.0 { 0.0 } else { speed.copysign(given) }
+        });
         let is_backward = core::array::from_fn(|axis| axis < B::AXES && direction[axis] < 0.0);
 
         let pace = point_from::<B>(|axis| B::Float::of(1.0 / direction[axis]));

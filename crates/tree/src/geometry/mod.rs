@@ -9,9 +9,14 @@ pub(crate) mod inside;
 pub(crate) mod key;
 pub(crate) mod line;
 pub(crate) mod metric;
+#[cfg(feature = "3d")]
+pub(crate) mod plane;
 pub(crate) mod point;
 pub(crate) mod polygon;
+#[cfg(feature = "3d")]
+pub(crate) mod polyhedron;
 pub(crate) mod probe;
+pub(crate) mod row_test;
 pub(crate) mod space;
 
 /// Makes a module with one space's own plain types, from the files that all the spaces share.

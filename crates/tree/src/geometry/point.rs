@@ -59,12 +59,24 @@ impl<B: Space> Estimate<B> for Point<B> {
 
     #[inline(always)]
     fn distance(&self, aabb: &B) -> Option<f64> {
-        let mut square = 0.0;
-        for axis in 0..B::AXES {
-            let gap =
-                lesser(greater(self.0[axis], aabb.min(axis)), aabb.max(axis)).wide() - self.0[axis].wide();
-            square += gap * gap;
-        }
-        Some(sqrt(square))
+        let length = |scale: f64| {
+            let mut square = 0.0;
+            for axis in 0..B::AXES {
+                let nearest = lesser(greater(self.0[axis], aabb.min(axis)), aabb.max(axis));
+                let gap = scale * (nearest.wide() - self.0[axis].wide());
+                square += gap * gap;
+            }
+            sqrt(square)
+        };
+        let rough = length(1.0);
+        let scale = magnifier::<B>(rough);
+        Some(if scale == 1.0 { rough } else { length(scale) / scale })
     }
+}
+
+/// A power of two by which to multiply lengths of about this size, so that their squares do not underflow.
+#[inline(always)]
+pub(crate) fn magnifier<B: Space>(length: f64) -> f64 {
+    let can_underflow = B::Float::MIN_EXP == f64::MIN_EXP;
+    if can_underflow && length < 1e-100 { f64::power_of_two(600) } else { 1.0 }
 }

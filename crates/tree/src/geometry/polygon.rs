@@ -4,15 +4,20 @@ use robust::{Coord, orient2d};
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
-use crate::lanes::float::FloatExt;
+use crate::lanes::float::{FloatExt, greater};
 use crate::support::error::Error;
 use crate::support::limits::MAX_CORNERS;
+
+/// The exponent to which coordinates are raised.
+const LARGE: i32 = 400;
 
 /// What is known of some corners in the plane. They are borrowed anew for each test.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Hull<B> {
     pub bounds: B,
     outline: Outline,
+    /// A power of two that makes its coordinates large, so that their products do not underflow.
+    scale: f64,
 }
 
 /// A [`Hull`] with its corners.
@@ -50,7 +55,9 @@ impl<B: Space> Hull<B> {
             return Err(Error::InvalidPolygon);
         }
         let bounds = points.fold(B::nowhere(), |bounds, point| bounds.union(&point));
-        let mut polygon = Polygon { corners, hull: Self { bounds, outline: Outline::Dented } };
+        let largest = (0..B::ROWS).fold(0.0, |largest, row| greater(largest, bounds.row(row).wide().abs()));
+        let scale = f64::power_of_two((LARGE - largest.exponent()).clamp(0, f64::BIAS));
+        let mut polygon = Polygon { corners, hull: Self { bounds, outline: Outline::Dented, scale } };
         polygon.hull.outline = polygon.find_outline();
         if polygon.follows_its_hull() { Ok(polygon.hull) } else { Err(Error::InvalidPolygon) }
     }
@@ -68,12 +75,17 @@ impl<B: Space> Hull<B> {
 }
 
 impl<B: Space> Polygon<'_, B> {
+    #[inline]
+    fn widen(&self, point: B::Point) -> Point {
+        [point[0].wide() * self.hull.scale, point[1].wide() * self.hull.scale]
+    }
+
     fn points(&self) -> impl Iterator<Item = Point> + Clone {
-        self.corners.iter().copied().map(widen::<B>)
+        self.corners.iter().map(|&point| self.widen(point))
     }
 
     fn edges(&self) -> impl Iterator<Item = (Point, Point)> + Clone {
-        let last = self.corners.last().copied().map(widen::<B>);
+        let last = self.corners.last().copied().map(|point| self.widen(point));
         last.into_iter().chain(self.points()).zip(self.points())
     }
 
@@ -90,10 +102,10 @@ impl<B: Space> Polygon<'_, B> {
 
     /// Whether the outline keeps to the rim of the hull and goes round it once, both to within rounding.
     fn follows_its_hull(&self) -> bool {
-        let [min, max] = self.hull.bounds.corners().map(widen::<B>);
-        let scale =
-            min.iter().chain(&max).fold(B::Float::least_normal().wide(), |scale, v| scale.max(v.abs()));
-        let rounding = 4.0 * B::Float::epsilon().wide() * scale;
+        let [min, max] = self.hull.bounds.corners().map(|point| self.widen(point));
+        let least = B::Float::least_normal().wide() * self.hull.scale;
+        let largest = min.iter().chain(&max).fold(least, |largest, v| largest.max(v.abs()));
+        let rounding = 4.0 * B::Float::epsilon().wide() * largest;
         let is_deep_inside = |point: Point| {
             self.hull_admits([point.map(|v| v - rounding), point.map(|v| v + rounding)], Corner::Outermost)
         };
@@ -115,7 +127,7 @@ impl<B: Space> Polygon<'_, B> {
     /// Whether the given corner of a box, as seen from each side of the hull, is inside that side.
     #[inline]
     fn admits(&self, aabb: &B, corner: Corner) -> bool {
-        let [min, max] = aabb.corners().map(widen::<B>);
+        let [min, max] = aabb.corners().map(|point| self.widen(point));
         if self.hull.outline == Outline::Dented {
             return self.hull_admits([min, max], corner);
         }
@@ -164,9 +176,4 @@ fn hull_reaches_below_left(points: impl Iterator<Item = Point>, apex: Point) -> 
 fn turn(from: Point, to: Point, point: Point) -> f64 {
     let coord = |[x, y]: Point| Coord { x, y };
     orient2d(coord(from), coord(to), coord(point))
-}
-
-#[inline]
-fn widen<B: Space>(point: B::Point) -> Point {
-    [point[0].wide(), point[1].wide()]
 }

@@ -3,7 +3,8 @@
 use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
-use crate::geometry::metric::{Estimator, Metric};
+use crate::geometry::bounds::Bounds;
+use crate::geometry::metric::{Estimate, Estimator, Metric, with_estimator};
 use crate::geometry::probe::{Distance, Probe, Refine};
 use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt, lesser};
@@ -54,6 +55,13 @@ impl<I: Id> Candidate<I> {
 }
 
 impl<M: Metric, F> Probe<M, F> {
+    /// The distance at which it meets one box, as a tree would report it. [`refine`](Self::refine) is not asked.
+    pub fn distance(&self, aabb: &M::Space) -> Option<Distance<M>> {
+        let metric = self.estimator().filter(|_| aabb.is_ordered())?;
+        let distance = M::round(with_estimator!(&metric, metric => metric.distance(aabb))?);
+        (distance.wide() <= self.limit).then_some(distance)
+    }
+
     /// Its metric, ready for use, unless it can find nothing.
     #[inline]
     pub(super) fn estimator(&self) -> Option<Estimator<M::Space>> {

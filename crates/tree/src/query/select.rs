@@ -5,8 +5,10 @@ use core::ops::{ControlFlow, Range};
 
 use fearless_simd::{dispatch, prelude::*};
 
-use crate::geometry::block::chunk_at;
+use crate::geometry::block::{Block, chunk_at};
+use crate::geometry::row_test::RowTest;
 use crate::geometry::space::{Space, precompiled};
+use crate::lanes::LANES;
 use crate::lanes::compress::{compress_words, count_from};
 use crate::lanes::level::level;
 use crate::lanes::mask::LaneMask;
@@ -31,26 +33,8 @@ pub(crate) trait Shape<B: Space> {
     /// Whether the answers are just the boxes that overlap the bounds.
     fn is_its_bounds(&self) -> bool;
 
-    fn overlaps(&self, aabb: &B) -> bool;
-
-    fn contains(&self, aabb: &B) -> bool;
-
-    /// Whether a stored box is an answer.
-    fn selects(&self, aabb: &B) -> bool;
-
-    // These three ask about a whole node or leaf, so that a kernel makes one indirect call for each.
-
-    fn lanes_overlapped(&self, node: &Node<B>, lanes: LaneMask) -> LaneMask {
-        lanes.keep(|lane| self.overlaps(&node.get(lane)))
-    }
-
-    fn lanes_contained(&self, node: &Node<B>, lanes: LaneMask) -> LaneMask {
-        lanes.keep(|lane| self.contains(&node.get(lane)))
-    }
-
-    fn lanes_selected(&self, leaf: &Leaf<'_, B>, lanes: LaneMask) -> LaneMask {
-        lanes.keep(|lane| self.selects(&leaf.get(lane)))
-    }
+    /// Those of some lanes that pass a test. It takes a row at once, so that a kernel makes few indirect calls.
+    fn test_row(&self, test: RowTest, row: &Block<'_, B, LANES>, lanes: LaneMask) -> LaneMask;
 }
 
 /// Adds the ids in a region to `out`.
@@ -177,6 +161,24 @@ struct Narrowing<'a, B: Space> {
     trace: &'a Trace<'a>,
 }
 
+impl<B: Space> Narrowing<'_, B> {
+    #[inline(always)]
+    fn test(&self, test: RowTest, row: &Block<'_, B, LANES>, lanes: LaneMask) -> LaneMask {
+        if lanes.is_empty() { lanes } else { self.shape.test_row(test, row, lanes) }
+    }
+
+    /// The answers among some lanes of a leaf.
+    #[inline(always)]
+    fn select(&self, leaf: &Leaf<'_, B>, lanes: LaneMask) -> LaneMask {
+        let mut answers = 0;
+        for first in [0, LANES] {
+            let lanes = LaneMask(lanes.0 >> first) & LaneMask::below(LANES);
+            answers |= self.test(RowTest::Selected, &leaf.block.row_from(first), lanes).0 << first;
+        }
+        LaneMask(answers)
+    }
+}
+
 fn list_slots<B: Space>(
     tree: &Geometry<'_, B>,
     window: B,
@@ -220,14 +222,14 @@ impl<B: Space> SlotLister<'_, '_, B> {
 impl<B: Space> Sink<B> for SlotLister<'_, '_, B> {
     #[inline(always)]
     fn enter(&mut self, link: Link, node: &Node<B>, overlapping: LaneMask) -> LaneMask {
-        let Some(Narrowing { shape, trace }) = self.narrowing else { return overlapping };
-        trace(link);
-        shape.lanes_overlapped(node, overlapping)
+        let Some(narrowing) = self.narrowing else { return overlapping };
+        (narrowing.trace)(link);
+        narrowing.test(RowTest::Reached, &node.block(), overlapping)
     }
 
     #[inline(always)]
     fn whole(&mut self, node: &Node<B>, inside: LaneMask) -> LaneMask {
-        self.narrowing.map_or(inside, |narrowing| narrowing.shape.lanes_contained(node, inside))
+        self.narrowing.map_or(inside, |narrowing| narrowing.test(RowTest::Contained, &node.block(), inside))
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -239,9 +241,9 @@ impl<B: Space> Sink<B> for SlotLister<'_, '_, B> {
         mut hits: LaneMask,
     ) -> ControlFlow<()> {
         self.tree.prefetch_ids(link);
-        if let Some(Narrowing { shape, trace }) = self.narrowing {
-            trace(link);
-            hits = shape.lanes_selected(&self.tree.leaf(link), hits);
+        if let Some(narrowing) = self.narrowing {
+            (narrowing.trace)(link);
+            hits = narrowing.select(&self.tree.leaf(link), hits);
         }
         self.add(simd, leaf.first, hits)
     }

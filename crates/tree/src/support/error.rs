@@ -4,7 +4,7 @@ use core::fmt;
 
 use quadrille_pool::Handle;
 
-use crate::support::limits::{MAX_CORNERS, MAX_F64, MAX_OBJECTS};
+use crate::support::limits::{MAX_CORNERS, MAX_F64, MAX_OBJECTS, MAX_PLANES};
 
 /// Why a call was refused. The structure that refused it is unchanged.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,8 @@ pub enum Error {
         /// The bits of its float: 32 or 64.
         float_bits: u8,
     },
+    /// A frustum has a number that is not finite, too many planes, or a matrix that flattens space.
+    InvalidFrustum,
 }
 
 /// Why a box cannot be stored.
@@ -111,6 +113,10 @@ impl fmt::Display for Error {
             Self::InvalidPolygon => {
                 write!(f, "a polygon must be convex, with at most {MAX_CORNERS} corners, all finite")
             }
+            Self::InvalidFrustum => write!(
+                f,
+                "a frustum needs finite numbers, at most {MAX_PLANES} planes, and a matrix that does not flatten space"
+            ),
             Self::NotSaved => write!(f, "the bytes are not a saved tree"),
             Self::Truncated { needed, found } => write!(f, "truncated: {found} bytes of at least {needed}"),
             Self::NewerVersion { found, supported } => {

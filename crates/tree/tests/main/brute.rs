@@ -9,7 +9,8 @@ use super::face::{
 
 pub fn distance(point: Point, aabb: &Aabb) -> Option<f64> {
     let gap = |i: usize| f64::from(point[i].clamp(aabb.min[i], aabb.max[i])) - f64::from(point[i]);
-    Some((0..AXES).map(|i| gap(i) * gap(i)).sum::<f64>().sqrt())
+    let scale = if (0..AXES).all(|i| gap(i).abs() < 1e-100) { 2f64.powi(600) } else { 1.0 };
+    Some((0..AXES).map(|i| (scale * gap(i)).powi(2)).sum::<f64>().sqrt() / scale)
 }
 
 /// When a moving box first touches another.
@@ -76,7 +77,8 @@ pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb],
     let circle = Circle::new(spot, maker.length());
     let regions: [&dyn Region; 4] = [&Aabb::EVERYWHERE, &spot, &circle, &Inside(window)];
     for (kind, region) in regions.into_iter().enumerate() {
-        let meets = |&at: &usize| region.bounds().overlaps(&boxes[at]) && region.selects(&boxes[at]);
+        let test = if kind == 3 { Region::contains } else { Region::overlaps };
+        let meets = |&at: &usize| region.bounds().overlaps(&boxes[at]) && test(region, &boxes[at]);
         tree.query(region, &mut found);
         assert!(
             sorted(&found).into_iter().eq((0..ids.len()).filter(meets).map(|at| ids[at])),
@@ -84,9 +86,6 @@ pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb],
         );
     }
 
-    if rows(boxes).as_flattened().iter().any(|&v| v != 0.0 && v.abs() < MEASURABLE) {
-        return;
-    }
     let (count, mut hits) = ([1, 10, 65, usize::MAX][maker.rng.below(4)], Vec::new());
     let first = |round, measure: &dyn Fn(&Aabb) -> Option<f64>| -> Vec<Hit<S::Id>> {
         let hits = nearest(scan(boxes, Float::INFINITY, round, measure), count);
@@ -94,6 +93,9 @@ pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb],
     };
     tree.query(Nearest::new(spot, count), &mut hits);
     assert_eq!(hits, first(upward, &|aabb| distance(spot, aabb)), "nearest to {spot:?}");
+    if rows(boxes).as_flattened().iter().any(|&v| v != 0.0 && v.abs() < MEASURABLE) {
+        return;
+    }
     for start in [spot.into(), maker.aabb()] {
         let direction = direction(maker);
         let ray = Ray::sweep(start, direction).take(count);

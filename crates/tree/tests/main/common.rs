@@ -108,7 +108,7 @@ impl Maker {
         Self::down_to(Float::from_bits(1), seed)
     }
 
-    /// One whose numbers are large enough for distances and polygons.
+    /// One whose numbers are within 1e250 of each other, as rays and polygons need.
     pub fn measurable(seed: u64) -> Self {
         Self::down_to(MEASURABLE, seed)
     }

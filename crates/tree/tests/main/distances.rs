@@ -16,20 +16,25 @@ fn squared_distance(from: Point, aabb: &Aabb) -> Ratio {
     (0..AXES).map(|axis| gap(axis).pow(2)).sum()
 }
 
+/// Distances are worked out in `f64`, whose subnormal numbers have few digits.
+fn is_precise(distance: Float) -> bool {
+    distance.is_finite() && !f64::from(distance).is_subnormal()
+}
+
 proptest! {
     #![proptest_config(config(60))]
 
     #[test]
     fn a_nearest_distance_is_the_least_radius_that_reaches_the_box(seed: u64) {
-        let mut maker = Maker::measurable(seed);
+        let mut maker = Maker::new(seed);
         let (boxes, spot) = (maker.boxes(40), maker.spot());
         let trees = Trees::of(&boxes);
         let hits = trees.hits(Nearest::new(spot, usize::MAX));
         let squares: Vec<Ratio> = hits.iter().map(|hit| squared_distance(spot, &boxes[hit.id as usize])).collect();
         // Distances are worked out in `f64`.
         let hair = exact(1.0) + exact(1e-15);
-        prop_assert!(squares.is_sorted_by(|a, b| *a <= b * &hair));
-        for (hit, square) in hits.iter().zip(&squares).filter(|(hit, _)| hit.distance.is_finite()) {
+        prop_assert!(squares.is_sorted_by(|a, b| *a <= b * &hair || *a < Ratio::from_float(f64::MIN_POSITIVE).unwrap().pow(2)));
+        for (hit, square) in hits.iter().zip(&squares).filter(|(hit, _)| is_precise(hit.distance)) {
             prop_assert!(trees.find(Circle::new(spot, hit.distance)).contains(&hit.id));
             prop_assert!(exact(hit.distance).pow(2) * &hair >= *square);
             prop_assert!(hit.distance == 0.0 || exact(hit.distance.next_down()).pow(2) < square * &hair);
@@ -38,7 +43,7 @@ proptest! {
 
     #[test]
     fn a_circle_loses_no_box_and_adds_none_beyond_a_hair(seed: u64) {
-        let mut maker = Maker::measurable(seed);
+        let mut maker = Maker::new(seed);
         let circle = Circle::new(maker.spot(), maker.length());
         let square = exact(circle.radius).pow(2);
         for aabb in maker.boxes(40) {

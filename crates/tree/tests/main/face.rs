@@ -5,14 +5,15 @@ pub use quadrille::*;
 pub type Float = f32;
 pub const AXES: usize = 2;
 
-/// Compiles the modules once more for each of the other faces. Those after `flat:` need two axes.
+/// Compiles the modules once more for each of the other faces. Those after `flat:` need two axes, and those after
+/// `solid:` three.
 #[allow(unused_macros, reason = "some tests run on the root alone")]
 macro_rules! on_other_faces {
-    (every: { $($every:item)* } flat: { $($flat:item)* }) => {
+    (every: { $($every:item)* } flat: { $($flat:item)* } $(solid: { $($solid:item)* })?) => {
         #[cfg(feature = "3d")]
-        on_other_faces!(@solid d3, f32, $($every)*);
+        on_other_faces!(@solid d3, f32, $($every)* $($($solid)*)?);
         #[cfg(all(feature = "3d", feature = "f64"))]
-        on_other_faces!(@solid d3_f64, f64, $($every)*);
+        on_other_faces!(@solid d3_f64, f64, $($every)* $($($solid)*)?);
 
         #[cfg(feature = "f64")]
         #[path = "."]

@@ -61,4 +61,7 @@ on_other_faces! {
     flat: {
         mod polygons;
     }
+    solid: {
+        mod frustums;
+    }
 }

@@ -71,11 +71,7 @@ fn scaled(point: Whole, scale: Float) -> Point {
 }
 
 fn scales() -> impl Strategy<Value = Float> {
-    prop::sample::select(vec![
-        1.0,
-        Float::powi(2.0, 120),
-        Float::powi(2.0, MEASURABLE.log2().ceil() as i32 + 60) / Float::powi(2.0, 60),
-    ])
+    prop::sample::select(vec![1.0, Float::powi(2.0, 120), Float::from_bits(1)])
 }
 
 fn corners(aabb: &Aabb) -> Vec<Exact> {

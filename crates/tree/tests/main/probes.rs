@@ -25,6 +25,10 @@ macro_rules! compare {
         let (probe, all) = ($probe, scan($boxes, $end, $round, $measure));
         assert_eq!($trees.hits(probe), nearest(all.clone(), usize::MAX), "{probe:?}");
 
+        assert!(
+            $boxes.iter().filter_map(|aabb| probe.distance(aabb)).eq(all.iter().map(|(_, hit)| hit.distance))
+        );
+
         let some_distance = all.get($maker.rng.below(all.len())).map_or(1.0, |(_, hit)| hit.distance);
         let reach = [0.0, some_distance, some_distance, Float::INFINITY][$maker.rng.below(4)];
         let count = COUNTS[$maker.rng.below(COUNTS.len())];
@@ -74,7 +78,7 @@ proptest! {
 
     #[test]
     fn nearest_neighbours_match_brute_force(seed: u64, count in 0..700usize) {
-        let mut maker = Maker::measurable(seed);
+        let mut maker = Maker::new(seed);
         let boxes = maker.boxes(count);
         let trees = Trees::of(&boxes);
         for _ in 0..5 {

@@ -38,7 +38,7 @@ proptest! {
 
     #[test]
     fn every_region_finds_what_a_scan_does(seed: u64, count in 0..700usize) {
-        let mut maker = Maker::measurable(seed);
+        let mut maker = Maker::new(seed);
         let boxes = maker.boxes(count);
         let trees = Trees::of(&boxes);
         for _ in 0..3 {
