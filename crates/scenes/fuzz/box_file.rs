@@ -4,7 +4,7 @@
 
 use std::io::{self, Read};
 
-use quadrille_scenes::box_file;
+use quadrille_scenes::box_file::{self, Boxes};
 
 /// What the first byte may put before the rest, so that most inputs get past the header.
 const HEADERS: [&str; 8] = [
@@ -13,7 +13,7 @@ const HEADERS: [&str; 8] = [
     "Name;Y;X\r\n",
     "min_x,min_y,max_x,max_y\n",
     "title\n\nxmax\tymax\txmin\tymin\r",
-    "x|y|note\n",
+    "x|y|z|note\n",
     "Plan, x, y\nx1,y1,x2,y2\n",
     "\"Site\nno.\";X (m);Y (m)\n",
 ];
@@ -36,6 +36,12 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     let bytes = [HEADERS[usize::from(header) % HEADERS.len()].as_bytes(), rest].concat();
     let lines = bytes.split(|byte| b"\r\n".contains(byte)).count();
     let result = read(&bytes[..]);
+    if let Ok(Boxes::Solid(solids)) = box_file::read_axes(&bytes[..], "file", None)
+        && let Ok(flat) = &result
+    {
+        assert!(solids.iter().all(|row| row[2] <= row[5]));
+        assert!(solids.iter().map(|&[a, b, _, c, d, _]| [a, b, c, d]).eq(flat.iter().copied()), "with z");
+    }
     assert_eq!(read(Trickle(&bytes, 1 + u64::from(pace % 8))), result, "in pieces");
 
     if let Some(text) = str::from_utf8(&bytes).ok().filter(|text| !text.contains(['\r', '\u{feff}'])) {
@@ -53,7 +59,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
                 assert!(min_x <= max_x && min_y <= max_y);
                 clean += &format!("{min_x:?},{min_y:?},{max_x:?},{max_y:?}\n");
             }
-            assert!(boxes.as_flattened().iter().all(|&number| (number as f32).is_finite()));
+            assert!(boxes.as_flattened().iter().all(|&number| number.abs() <= box_file::MAX_COORDINATE));
             assert_eq!(read(clean.as_bytes()), Ok(boxes), "written out again");
         }
         Err((line, message)) => {

@@ -1,6 +1,6 @@
 //! Inputs and right answers for a broad phase: seeded scenes, their motion, box files and a brute-force oracle.
 //!
-//! A box is a plain array, `[min_x, min_y, max_x, max_y]`, so nothing here depends on the code that it checks.
+//! A box is a plain array of its minima and then its maxima, so nothing here depends on the code that it checks.
 //! A seed gives the same boxes on every platform.
 //!
 //! ```
@@ -15,10 +15,12 @@
 #![forbid(unsafe_code)]
 
 pub mod box_file;
+mod flat;
 mod motion;
 pub mod oracle;
 mod rng;
 mod scene;
+mod solid;
 
 pub use motion::Motion;
 pub use rng::Rng;

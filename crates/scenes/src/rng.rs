@@ -52,6 +52,13 @@ impl Rng {
         [length * cos, length * sin]
     }
 
+    /// A vector of length 1 in a uniformly random direction. With 2 `axes` its z is 0.
+    pub fn heading(&mut self, axes: usize) -> [f32; 3] {
+        let z = if axes == 2 { 0.0 } else { self.range(-1.0, 1.0) };
+        let [x, y] = self.vector(libm::sqrtf(1.0 - z * z));
+        [x, y, z]
+    }
+
     /// A point drawn from a round normal distribution about the origin (Box-Muller).
     pub(crate) fn normal_point(&mut self, deviation: f32) -> [f32; 2] {
         let radius = libm::sqrtf(-2.0 * libm::logf(1.0 - self.unit()));

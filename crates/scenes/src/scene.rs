@@ -1,8 +1,9 @@
-//! The built-in scenes. Each world grows with its count, so that a box has as many neighbours at any scale.
+//! The built-in scenes by name, and how each moves.
 
 use std::{fmt, str::FromStr};
 
-use crate::{Motion, Rng, motion::typical_size};
+use crate::motion::{Start, reshape};
+use crate::{Motion, Rng, flat, solid};
 
 /// A way to scatter boxes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,10 +32,22 @@ pub enum Scene {
     Distant,
     /// Balls whose ids run from left to right.
     Sorted,
+    /// In 3D, cubes of side 0.5 to 1.5, spread evenly.
+    Gas,
+    /// In 3D, equal cubes in a close packing, each touching about twelve others.
+    Pile3d,
+    /// In 3D, houses with floors, walls and crates, and poles between them, on one slab of ground.
+    Town,
+    /// In 3D, cubes on the surface of a sphere.
+    Planet,
+    /// In 3D, crowds of about 2,000 cubes, with empty space between them.
+    Clusters3d,
+    /// In 3D, the triangles of a knotted tube.
+    Mesh,
 }
 
 impl Scene {
-    /// Every scene but the [`UNUSUAL`](Self::UNUSUAL) ones.
+    /// Every scene in 2D but the [`UNUSUAL`](Self::UNUSUAL) ones.
     pub const ALL: [Self; 6] =
         [Self::Balls, Self::Pile, Self::Clusters, Self::Mixed, Self::Viewport, Self::Lines];
 
@@ -44,6 +57,19 @@ impl Scene {
     /// Shapes of input that catch out an index which was tuned to the other scenes.
     pub const UNUSUAL: [Self; 6] =
         [Self::Diagonals, Self::Giants, Self::Collinear, Self::Explosion, Self::Distant, Self::Sorted];
+
+    /// The scenes in 3D.
+    pub const SOLID: [Self; 6] =
+        [Self::Gas, Self::Pile3d, Self::Town, Self::Planet, Self::Clusters3d, Self::Mesh];
+
+    fn every() -> impl Iterator<Item = Self> {
+        [Self::ALL, Self::UNUSUAL, Self::SOLID].into_iter().flatten()
+    }
+
+    /// Whether it has three axes.
+    pub fn is_solid(self) -> bool {
+        Self::SOLID.contains(&self)
+    }
 
     /// The lower-case name, as printed and parsed.
     pub fn name(self) -> &'static str {
@@ -60,26 +86,55 @@ impl Scene {
             Self::Explosion => "explosion",
             Self::Distant => "distant",
             Self::Sorted => "sorted",
+            Self::Gas => "gas",
+            Self::Pile3d => "pile3d",
+            Self::Town => "town",
+            Self::Planet => "planet",
+            Self::Clusters3d => "clusters3d",
+            Self::Mesh => "mesh",
         }
     }
 
     /// Makes `count` boxes. Except in [`Sorted`](Self::Sorted) they are shuffled, so an id says nothing about a place.
+    ///
+    /// A scene in 3D is seen along z.
     pub fn boxes(self, count: usize, seed: u64) -> Vec<[f32; 4]> {
+        self.rows(count, seed)
+    }
+
+    /// The same boxes in three axes. A scene in 2D is a slab, from z = 0 to 1.
+    pub fn solids(self, count: usize, seed: u64) -> Vec<[f32; 6]> {
+        self.rows(count, seed)
+    }
+
+    fn rows<const N: usize>(self, count: usize, seed: u64) -> Vec<[f32; N]> {
+        fn reshaped<const M: usize, const N: usize>(
+            rows: impl IntoIterator<Item = [f32; M]>,
+        ) -> Vec<[f32; N]> {
+            rows.into_iter().map(reshape).collect()
+        }
         let rng = &mut Rng::new(seed);
-        let mut boxes: Vec<_> = match self {
-            Self::Balls | Self::Sorted => gas(count, [0.0; 2], rng),
-            Self::Pile => pile(count, rng),
-            Self::Clusters => clusters(count, rng),
-            Self::Mixed => mixed(count, rng),
-            Self::Viewport => (0..count).map(|_| feature(100.0 * scale(count), rng)).collect(),
-            Self::Lines => (0..count).map(|_| line(scale(count), rng)).collect(),
-            Self::Diagonals => diagonals(count, rng),
-            Self::Giants => giants(count, rng),
+        let scale = flat::scale(count);
+        let mut boxes = match self {
+            Self::Balls | Self::Sorted => reshaped(flat::gas(count, [0.0; 2], rng)),
+            Self::Pile => reshaped(flat::pile(count, rng)),
+            Self::Clusters => reshaped(flat::clusters(count, rng)),
+            Self::Mixed => reshaped(flat::mixed(count, rng)),
+            Self::Viewport => reshaped((0..count).map(|_| flat::feature(100.0 * scale, rng))),
+            Self::Lines => reshaped((0..count).map(|_| flat::line(scale, rng))),
+            Self::Diagonals => reshaped(flat::diagonals(count, rng)),
+            Self::Giants => reshaped(flat::giants(count, rng)),
             Self::Collinear => {
-                (0..count).map(|_| ball([count as f32 * rng.range(-0.5, 0.5), 0.0], rng)).collect()
+                reshaped((0..count).map(|_| flat::ball([count as f32 * rng.range(-0.5, 0.5), 0.0], rng)))
             }
-            Self::Explosion => (0..count).map(|_| fragment(0.4 * scale(count), rng)).collect(),
-            Self::Distant => gas(count, [1e5, -1e5], rng),
+            Self::Explosion => reshaped((0..count).map(|_| flat::fragment(0.4 * scale, rng))),
+            Self::Distant => reshaped(flat::gas(count, [1e5, -1e5], rng)),
+            Self::Gas => reshaped(solid::gas(count, rng)),
+            Self::Pile3d => reshaped(solid::pile(count, rng)),
+            Self::Town => reshaped(solid::town(count, rng)),
+            Self::Planet => reshaped(solid::planet(count, rng)),
+            Self::Clusters3d => reshaped(solid::clusters(count, rng)),
+            Self::Mesh => reshaped(solid::mesh(count, rng)),
         };
         match self {
             Self::Sorted => boxes.sort_by(|a, b| a[0].total_cmp(&b[0])),
@@ -89,19 +144,24 @@ impl Scene {
     }
 
     /// A motion for this scene's `boxes`, under which the scene keeps its character for any number of frames.
-    pub fn motion(self, boxes: &[[f32; 4]], seed: u64) -> Motion {
+    pub fn motion<const N: usize>(self, boxes: &[[f32; N]], seed: u64) -> Motion {
+        let start = Start::new(boxes, seed);
         match self {
-            Self::Balls | Self::Mixed | Self::Viewport | Self::Giants | Self::Distant => {
-                Motion::roaming(boxes, typical_size(boxes), seed)
+            Self::Balls | Self::Mixed | Self::Viewport | Self::Giants | Self::Distant | Self::Gas => {
+                let size = start.typical_size();
+                start.roaming(size)
             }
             Self::Clusters | Self::Sorted => Motion::new(boxes, seed),
             // Wide enough to make and break contacts, too narrow to change places.
-            Self::Pile => Motion::tethered(boxes, 0.2, 0.05, seed),
-            Self::Lines => Motion::roaming(boxes, LINES_HEIGHT / scale(boxes.len()), seed),
-            // The segments shake, and the walls stay walls.
-            Self::Diagonals => Motion::tethered(boxes, 1.0, 0.25, seed),
+            Self::Pile | Self::Pile3d => start.tethered(0.2, 0.05),
+            Self::Lines => start.roaming(flat::LINES_HEIGHT / flat::scale(boxes.len())),
+            // The parts shake, and walls stay walls.
+            Self::Diagonals | Self::Town | Self::Mesh => start.tethered(1.0, 0.25),
+            // Far enough to change neighbours, and near enough to keep the shape of the crowd.
+            Self::Planet => start.tethered(1.0, 1.5),
+            Self::Clusters3d => start.tethered(1.0, 4.0),
             Self::Collinear => Motion::new(boxes, seed).along_x(),
-            Self::Explosion => Motion::radial(boxes, seed),
+            Self::Explosion => start.radial(),
         }
     }
 }
@@ -116,122 +176,11 @@ impl FromStr for Scene {
     type Err = UnknownScene;
 
     fn from_str(name: &str) -> Result<Self, UnknownScene> {
-        Self::ALL
-            .into_iter()
-            .chain(Self::UNUSUAL)
-            .find(|scene| scene.name() == name)
-            .ok_or_else(|| UnknownScene(name.to_owned()))
+        Self::every().find(|scene| scene.name() == name).ok_or_else(|| UnknownScene(name.to_owned()))
     }
 }
 
 /// A name that no [`Scene`] has.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("no scene is named {:?}; the scenes are {}", .0, [Scene::ALL, Scene::UNUSUAL].map(|set| set.map(Scene::name)).concat().join(", "))]
+#[error("no scene is named {:?}; the scenes are {}", .0, Vec::from_iter(Scene::every().map(Scene::name)).join(", "))]
 pub struct UnknownScene(String);
-
-/// How many times as tall as wide the world of [`Scene::Lines`] is.
-const LINES_HEIGHT: f32 = 10.0;
-
-/// The side of a square world with one unit of area a box.
-fn scale(count: usize) -> f32 {
-    libm::sqrtf(count.max(1) as f32)
-}
-
-fn anywhere(world: f32, rng: &mut Rng) -> [f32; 2] {
-    [rng.range(0.0, world), rng.range(0.0, world)]
-}
-
-fn centered([x, y]: [f32; 2], width: f32, height: f32) -> [f32; 4] {
-    [x - width / 2.0, y - height / 2.0, x + width / 2.0, y + height / 2.0]
-}
-
-fn ball(center: [f32; 2], rng: &mut Rng) -> [f32; 4] {
-    let diameter = rng.range(0.5, 1.5);
-    centered(center, diameter, diameter)
-}
-
-fn gas(count: usize, corner: [f32; 2], rng: &mut Rng) -> Vec<[f32; 4]> {
-    let place = |_| {
-        let [x, y] = anywhere(1.4 * scale(count), rng);
-        ball([corner[0] + x, corner[1] + y], rng)
-    };
-    (0..count).map(place).collect()
-}
-
-/// Half of the fragments lie within `core` of the origin, and the farthest about 30 times as far.
-fn fragment(core: f32, rng: &mut Rng) -> [f32; 4] {
-    let nearer = rng.range(0.0, 0.999);
-    ball(rng.vector(core * libm::sqrtf(nearer / (1.0 - nearer))), rng)
-}
-
-fn feature(world: f32, rng: &mut Rng) -> [f32; 4] {
-    centered(anywhere(world, rng), rng.range(0.1, 100.0), rng.range(0.1, 100.0))
-}
-
-/// A line half as thick as the mean gap between lines.
-fn line(scale: f32, rng: &mut Rng) -> [f32; 4] {
-    let [x, y] = anywhere(scale, rng);
-    centered([x, y * LINES_HEIGHT], scale * rng.range(0.5, 1.5), 0.5 * LINES_HEIGHT / scale)
-}
-
-fn pile(count: usize, rng: &mut Rng) -> Vec<[f32; 4]> {
-    const ROW_HEIGHT: f32 = 0.866;
-    const SIDE: f32 = 1.04;
-    let columns = count.isqrt();
-    let place = |index: usize| {
-        let (row, column) = (index / columns, index % columns);
-        let stagger = 0.5 * (row % 2) as f32;
-        let [dx, dy] = anywhere(0.02, rng);
-        centered([column as f32 + stagger + dx, row as f32 * ROW_HEIGHT + dy], SIDE, SIDE)
-    };
-    (0..count).map(place).collect()
-}
-
-fn clusters(count: usize, rng: &mut Rng) -> Vec<[f32; 4]> {
-    const CROWD: usize = 2000;
-    let hubs: Vec<_> = (0..count.div_ceil(CROWD))
-        .map(|_| (anywhere(20.0 * scale(count), rng), rng.range(12.0, 52.0)))
-        .collect();
-    let member = |&([x, y], spread): &([f32; 2], f32)| {
-        let [dx, dy] = rng.normal_point(spread);
-        ball([x + dx, y + dy], rng)
-    };
-    hubs.iter().cycle().take(count).map(member).collect()
-}
-
-fn mixed(count: usize, rng: &mut Rng) -> Vec<[f32; 4]> {
-    let world = 4.0 * scale(count);
-    let walls = (0..4).map(|level| centered([world / 2.0, world * level as f32 / 3.0], world, 1.0));
-    let rocks = std::iter::repeat_with(|| {
-        // Sizes follow a power law, cut off at a quarter of the world.
-        let size = (0.5 / libm::powf(1.0 - rng.unit(), 0.6)).min(world / 4.0);
-        let stretch = rng.range(0.5, 1.5);
-        centered(anywhere(world, rng), size * stretch, size / stretch)
-    });
-    walls.chain(rocks).take(count).collect()
-}
-
-fn diagonals(count: usize, rng: &mut Rng) -> Vec<[f32; 4]> {
-    let (world, segments) = (8.0 * scale(count), count.isqrt());
-    let wall = |number: usize| {
-        let [x, y] = anywhere(world, rng);
-        let run = rng.range(1.0, 6.0);
-        let rise = run * rng.range(0.8, 1.25) * [1.0, -1.0][number % 2];
-        let joint = move |at: usize| [x + run * at as f32, y + rise * at as f32];
-        (0..segments).map(move |at| {
-            let ([x0, y0], [x1, y1]) = (joint(at), joint(at + 1));
-            [x0, y0.min(y1), x1, y0.max(y1)]
-        })
-    };
-    (0..).flat_map(wall).take(count).collect()
-}
-
-fn giants(count: usize, rng: &mut Rng) -> Vec<[f32; 4]> {
-    const GIANTS: usize = 8;
-    let world = 0.5 * scale(count);
-    let place = |index: usize| {
-        let side = if index < GIANTS { world * rng.range(0.2, 0.4) } else { rng.range(0.05, 0.2) };
-        centered(anywhere(world, rng), side, side)
-    };
-    (0..count).map(place).collect()
-}

@@ -272,7 +272,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         ("x,y\n1\n", "line 2: y is missing"),
         ("x,y\n1,5,2,5\n", "line 2: the row has 4 cells and the header 2"),
         ("x,y\n1,NaN\n", "line 2: y is \"NaN\", which is not a finite number"),
-        ("x,y\n-4e38,1\n", "line 2: x is \"-4e38\", which is not a finite number within the range of f32"),
+        ("x,y\n-2e150,1\n", "line 2: x is \"-2e150\", which is not a finite number within ±1e150"),
         ("x,y\n1,\u{1b}[2J\n", "line 2: y is \"\\u{1b}[2J\", which is not a number"),
         ("x,y\n\u{feff}1,2\n", "line 2: x is \"\\u{feff}1\", which is not a number"),
         ("x;y\n1.234,5;1\n", "line 2: x is \"1.234,5\", which has a thousands separator"),

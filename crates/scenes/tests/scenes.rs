@@ -10,10 +10,10 @@ fn the_generator_gives_the_reference_sequence_of_splitmix64() {
 
 #[test]
 fn every_scene_makes_and_moves_any_count_of_valid_boxes() {
-    for scene in Scene::ALL.into_iter().chain(Scene::UNUSUAL) {
+    for scene in [Scene::ALL, Scene::UNUSUAL, Scene::SOLID].into_iter().flatten() {
         for count in [0, 1, 2, 5, 2001] {
-            let mut boxes = scene.boxes(count, 3);
-            assert_eq!((boxes.len(), &boxes), (count, &scene.boxes(count, 3)));
+            let mut boxes = scene.solids(count, 3);
+            assert_eq!((boxes.len(), &boxes), (count, &scene.solids(count, 3)));
             let mut motion = scene.motion(&boxes, 3);
             (0..50).for_each(|_| motion.advance(&mut boxes));
             assert!(
@@ -21,13 +21,13 @@ fn every_scene_makes_and_moves_any_count_of_valid_boxes() {
                 "{scene}"
             );
         }
-        assert_ne!(scene.boxes(9, 1), scene.boxes(9, 2));
+        assert_ne!(scene.solids(9, 1), scene.solids(9, 2));
     }
 }
 
 #[test]
 fn scenes_are_found_by_name() {
-    for set in [Scene::ALL, Scene::UNUSUAL] {
+    for set in [Scene::ALL, Scene::UNUSUAL, Scene::SOLID] {
         assert_eq!(set.map(|scene| scene.to_string().parse()), set.map(Ok));
     }
     assert!("bals".parse::<Scene>().unwrap_err().to_string().contains("balls, pile"));
@@ -90,4 +90,32 @@ fn the_oracle_counts_touching_as_overlap() {
     assert_eq!(oracle::window(&tiles, [1.0; 4]), [0, 1, 3, 4]);
     assert_eq!(oracle::neighbors(&tiles, 0, 0.0), [1, 3, 4]);
     assert_eq!(oracle::neighbors(&tiles, 0, 1.0).len(), 8);
+}
+
+#[test]
+fn a_solid_scene_has_a_few_pairs_a_box_at_any_count_and_needs_its_third_axis() {
+    for scene in Scene::SOLID {
+        for count in [500, 4000] {
+            let mut boxes = scene.solids(count, 5);
+            let before = oracle::pairs(&boxes);
+            assert!(before.len() < oracle::pairs(&scene.boxes(count, 5)).len(), "{scene}");
+            let mut motion = scene.motion(&boxes, 5);
+            (0..30).for_each(|_| motion.advance(&mut boxes));
+            let after = oracle::pairs(&boxes);
+            assert_ne!(before, after, "{scene}");
+            for pairs in [before.len(), after.len()] {
+                assert!((count / 20..10 * count).contains(&pairs), "{scene}: {pairs} of {count}");
+            }
+        }
+    }
+}
+
+#[test]
+fn a_flat_scene_moves_alike_in_two_and_three_axes() {
+    for scene in Scene::ALL.into_iter().chain(Scene::UNUSUAL) {
+        let (mut flat, mut solid) = (scene.boxes(50, 1), scene.solids(50, 1));
+        scene.motion(&flat, 1).advance(&mut flat);
+        scene.motion(&solid, 1).advance(&mut solid);
+        assert!(flat.iter().map(|&[a, b, c, d]| [a, b, 0.0, c, d, 1.0]).eq(solid), "{scene}");
+    }
 }

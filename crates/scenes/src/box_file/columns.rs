@@ -1,89 +1,164 @@
 //! Chooses, by their names, the columns that make a row's box, and reads the box from them.
 
+use super::axes::Axes;
 use super::error::{Cause, excerpt};
 use super::number::{Numbers, is_number};
 use super::{name::Name, row::Row};
 
-const BOUNDS: [&str; 4] = ["min_x", "min_y", "max_x", "max_y"];
-const POINTS: [[&str; 2]; 5] = [["x", "y"], ["x0", "y0"], ["x1", "y1"], ["x2", "y2"], ["x3", "y3"]];
-/// Words for a box's size or far edge, along x and along y.
-const SIZES: [[&str; 4]; 2] = [["width", "w", "sizex", "right"], ["height", "h", "sizey", "bottom"]];
+/// For each axis, the names of a box's minimum and maximum.
+const BOUNDS: [[&str; 2]; 3] = [["min_x", "max_x"], ["min_y", "max_y"], ["min_z", "max_z"]];
+/// For each axis, the name of a point's coordinate, and then those of numbered points.
+const POINTS: [[&str; 5]; 3] =
+    [["x", "x0", "x1", "x2", "x3"], ["y", "y0", "y1", "y2", "y3"], ["z", "z0", "z1", "z2", "z3"]];
+/// Words for a box's size or far edge, along each axis.
+const SIZES: [&[&str]; 3] =
+    [&["width", "w", "sizex", "right"], &["height", "h", "sizey", "bottom"], &["depth", "d", "sizez"]];
+const Z: usize = 2;
+
+/// A column's name, and its position.
+type Column = (&'static str, usize);
+
+/// Where a box's two numbers on one axis come from.
+struct Span {
+    /// For a point, one column twice.
+    ends: [Column; 2],
+    /// Whether they are a minimum and a maximum. If not, they may come in either order.
+    is_bounds: bool,
+}
 
 pub(super) struct Columns {
-    /// Whether the numbers are minima and maxima. If not, they are two corners in either order, or a point twice.
-    is_bounds: bool,
-    /// The name and position of the column that gives each of a box's four numbers.
-    sources: [(&'static str, usize); 4],
+    spans: Vec<Span>,
     width: usize,
 }
 
 /// Whether a box or a point could take one of its numbers from a column of this name.
 pub(super) fn is_coordinate(name: &Name) -> bool {
-    BOUNDS.iter().chain(POINTS.as_flattened()).any(|column| name.is(column))
+    BOUNDS.as_flattened().iter().chain(POINTS.as_flattened()).any(|column| name.is(column))
 }
 
 impl Columns {
-    pub fn choose(header: &Row, names: &[Name]) -> Result<Self, Cause> {
-        let wanted = choose_names(names)?;
-        let [a, b, c, d] = wanted.map(|column| find(names, column).map(|position| (column, position)));
-        let sources = [a?, b?, c?, d?];
-        let units = sources.map(|(_, position)| &names[position].unit);
-        let differ = |a: &str, b: &str| a != b && !a.is_empty() && !b.is_empty();
-        if differ(units[0], units[2]) || differ(units[1], units[3]) {
-            return Err(Cause::MixedUnits);
+    /// Without `axes`, it takes x and y, and z if the header names that too.
+    pub fn choose(header: &Row, names: &[Name], axes: Option<Axes>) -> Result<Self, Cause> {
+        let numbers = axes.unwrap_or(Axes::Xy).numbers();
+        let mut wanted = choose_plane(names, [numbers[0], numbers[1]])?.to_vec();
+        match axes {
+            None => wanted.extend(choose_depth(names, wanted[0])?),
+            Some(Axes::Xyz) => wanted.push(choose_depth(names, wanted[0])?.unwrap_or(matching(wanted[0], Z))),
+            Some(_) => {}
         }
+        let span = |[low, high]: [&'static str; 2]| {
+            let ends = [(low, find(names, low)?), (high, find(names, high)?)];
+            let units = ends.map(|(_, position)| &names[position].unit);
+            if units[0] != units[1] && !units[0].is_empty() && !units[1].is_empty() {
+                return Err(Cause::MixedUnits);
+            }
+            Ok(Span { ends, is_bounds: BOUNDS.contains(&[low, high]) })
+        };
+        let spans = wanted.into_iter().map(span).collect::<Result<_, _>>()?;
         header.check_shape(names.len())?;
-        Ok(Self { is_bounds: wanted == BOUNDS, sources, width: names.len() })
+        Ok(Self { spans, width: names.len() })
+    }
+
+    pub fn axes(&self) -> usize {
+        self.spans.len()
     }
 
     /// Whether a row is data and no title: it has numbers where a box needs them, or several and nothing else.
     pub fn is_data(&self, row: &Row) -> bool {
         let filled = || row.cells().filter(|cell| !cell.is_empty());
-        let has_box = self.sources.iter().all(|&(_, position)| is_number(row.cell(position)));
+        let has_box = self.spans.iter().flat_map(|span| span.ends).all(|(_, at)| is_number(row.cell(at)));
         has_box || (filled().count() >= 2 && filled().all(is_number))
     }
 
+    /// `N` is twice the number of axes.
     #[inline(always)]
-    pub fn read_box(&self, row: &Row, numbers: &mut Numbers, line: u64) -> Result<[f64; 4], Cause> {
+    pub fn read_box<const N: usize>(
+        &self,
+        row: &Row,
+        numbers: &mut Numbers,
+        line: u64,
+    ) -> Result<[f64; N], Cause> {
         row.check_shape(self.width)?;
-        let mut number = |which: usize| {
-            let (column, position) = self.sources[which];
+        let mut number = |(column, position): Column| {
             let cell = row.cell(position);
             numbers.parse(cell, line).map_err(|flaw| match cell {
                 [] => Cause::MissingCell(column),
                 _ => Cause::BadNumber { column, cell: excerpt(cell), flaw },
             })
         };
-        let [x1, y1] = [number(0)?, number(1)?];
-        let is_point = self.sources[0].1 == self.sources[2].1;
-        let [x2, y2] = if is_point { [x1, y1] } else { [number(2)?, number(3)?] };
-        match (x1 > x2, y1 > y2) {
-            (false, false) => Ok([x1, y1, x2, y2]),
-            _ if !self.is_bounds => Ok([x1.min(x2), y1.min(y2), x1.max(x2), y1.max(y2)]),
-            (true, _) => Err(Cause::Inverted { axis: 'x', min: x1, max: x2 }),
-            (_, true) => Err(Cause::Inverted { axis: 'y', min: y1, max: y2 }),
+        let spans = &self.spans[..N / 2];
+        let mut aabb = [0.0; N];
+        for (axis, span) in spans.iter().enumerate() {
+            aabb[axis] = number(span.ends[0])?;
         }
+        for (axis, &Span { ends: [low, high], is_bounds }) in spans.iter().enumerate() {
+            let first = aabb[axis];
+            let second = if low.1 == high.1 { first } else { number(high)? };
+            if is_bounds && first > second {
+                return Err(Cause::Inverted { columns: [low.0, high.0], min: first, max: second });
+            }
+            [aabb[axis], aabb[N / 2 + axis]] = if first > second { [second, first] } else { [first, second] };
+        }
+        Ok(aabb)
     }
 }
 
-/// The columns that give a box's four numbers.
-fn choose_names(names: &[Name]) -> Result<[&'static str; 4], Cause> {
-    // One name like `max x (%)` may be about something else. A bare one, or two, are about boxes.
-    let bounds = Vec::from_iter(names.iter().filter(|name| BOUNDS.iter().any(|column| name.is(column))));
-    if bounds.len() >= 2 || bounds.iter().any(|name| name.is_bare) {
-        return Ok(BOUNDS);
+fn has(names: &[Name], column: &str) -> bool {
+    names.iter().any(|name| name.is(column))
+}
+
+/// Whether the header gives minima and maxima on some axes. One name like `max x (%)` may be about something
+/// else. A bare one, or two, are about boxes.
+fn has_bounds(names: &[Name], axes: &[usize]) -> bool {
+    let is_bound = |name: &&Name| axes.iter().flat_map(|&axis| BOUNDS[axis]).any(|column| name.is(column));
+    let bounds = Vec::from_iter(names.iter().filter(is_bound));
+    bounds.len() >= 2 || bounds.iter().any(|name| name.is_bare)
+}
+
+/// The columns that give a box's numbers on two axes.
+fn choose_plane(names: &[Name], axes: [usize; 2]) -> Result<[[&'static str; 2]; 2], Cause> {
+    if has_bounds(names, &axes) {
+        return Ok(axes.map(|axis| BOUNDS[axis]));
     }
-    let has = |column: &&str| names.iter().any(|name| name.is(column));
-    let points = Vec::from_iter(POINTS.into_iter().filter(|point| point.iter().all(has)));
-    let has_size = |words: &[&str; 4]| words.iter().any(|word| names.iter().any(|name| name.is_size(word)));
-    match *points.as_flattened() {
-        ["x", _] if SIZES.iter().all(has_size) => Err(Cause::PositionAndSize),
-        [] | ["x", _] => Ok(["x", "y", "x", "y"]),
-        [_, _] => Ok(["x1", "y1", "x2", "y2"]),
-        [x @ ("x" | "x0"), y, "x1", _] => Ok([x, y, "x1", "y1"]),
-        [x @ ("x" | "x1"), y, "x2", _] => Ok([x, y, "x2", "y2"]),
-        ref columns => Err(Cause::UnclearCorners(columns.join(","))),
+    let is_named = |&point: &usize| axes.iter().all(|&axis| has(names, POINTS[axis][point]));
+    let points = Vec::from_iter((0..POINTS[0].len()).filter(is_named));
+    let has_size = |&axis: &usize| SIZES[axis].iter().any(|word| names.iter().any(|name| name.is_size(word)));
+    // These are positions in `POINTS`: 0 is the plain point, 1 is the point numbered 0, and so on.
+    let corners = match points[..] {
+        [0] if axes.iter().all(has_size) => return Err(Cause::PositionAndSize),
+        [] | [0] => [0, 0],
+        [_] => [2, 3],
+        [first @ (0 | 1), 2] => [first, 2],
+        [first @ (0 | 2), 3] => [first, 3],
+        _ => {
+            let columns = points.iter().flat_map(|&point| axes.map(|axis| POINTS[axis][point]));
+            return Err(Cause::UnclearCorners(Vec::from_iter(columns).join(",")));
+        }
+    };
+    Ok(axes.map(|axis| corners.map(|point| POINTS[axis][point])))
+}
+
+/// The columns that give z, if there are any, beside those chosen for x.
+fn choose_depth(names: &[Name], x: [&'static str; 2]) -> Result<Option<[&'static str; 2]>, Cause> {
+    let like_x = matching(x, Z);
+    if like_x.iter().all(|column| has(names, column)) {
+        return Ok(Some(like_x));
     }
+    if has_bounds(names, &[Z]) {
+        return Ok(Some(BOUNDS[Z]));
+    }
+    match Vec::from_iter(POINTS[Z].into_iter().filter(|column| has(names, column)))[..] {
+        [] => Ok(None),
+        ["z"] => Ok(Some(["z"; 2])),
+        [low, high] => Ok(Some([low, high])),
+        ref columns => Err(Cause::UnclearDepth(columns.join(","))),
+    }
+}
+
+/// The columns of another axis that go with those of x.
+fn matching(x: [&'static str; 2], axis: usize) -> [&'static str; 2] {
+    let points = x.map(|column| POINTS[0].iter().position(|&name| name == column));
+    if let [Some(low), Some(high)] = points { [POINTS[axis][low], POINTS[axis][high]] } else { BOUNDS[axis] }
 }
 
 /// The position of the one column that is named `column`. A bare `x` is taken over `x (error)`.

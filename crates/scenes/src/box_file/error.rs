@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::{MAX_HEADER_LINE, MAX_ROW_BYTES};
+use super::{MAX_COORDINATE, MAX_HEADER_LINE, MAX_ROW_BYTES};
 
 /// Why a box file was refused. It prints as one line: the file, the line number and the cause.
 #[derive(Debug, thiserror::Error)]
@@ -51,6 +51,8 @@ pub(super) enum Cause {
     PositionAndSize,
     #[error("it is unclear which of {0} are a box's corners; give x1,y1,x2,y2 or x,y, and rename the others")]
     UnclearCorners(String),
+    #[error("it is unclear how {0} gives a box's z; give min_z,max_z or z, or read only x and y")]
+    UnclearDepth(String),
     #[error("two columns of one axis have different units")]
     MixedUnits,
     #[error("{0} is a row of numbers above the header on line {1}; move it below the header, or remove it")]
@@ -65,8 +67,8 @@ pub(super) enum Cause {
         "{0} could have decimals or thousands; save with commas between cells and no thousands separator"
     )]
     AmbiguousMark(String),
-    #[error("min_{axis} ({min:?}) is above max_{axis} ({max:?})")]
-    Inverted { axis: char, min: f64, max: f64 },
+    #[error("{} ({min:?}) is above {} ({max:?})", .columns[0], .columns[1])]
+    Inverted { columns: [&'static str; 2], min: f64, max: f64 },
     #[error("a quote is opened and never closed")]
     OpenQuote,
     #[error(
@@ -94,7 +96,7 @@ pub(super) enum Flaw {
     NotANumber,
     #[error("has a thousands separator; save the file without them")]
     Thousands,
-    #[error("is not a finite number within the range of f32")]
+    #[error("is not a finite number within ±{MAX_COORDINATE:e}")]
     OutOfRange,
     #[error("has another decimal mark than line {0}; use one mark throughout, and no thousands separator")]
     MixedMarks(u64),

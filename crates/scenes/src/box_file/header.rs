@@ -1,6 +1,7 @@
 //! Finds the header, which settles the separator and the columns. A title may name columns too, as
 //! `Survey points, x, y` does, so the header is the last row that names two coordinates before the numbers begin.
 
+use super::axes::Axes;
 use super::columns::{Columns, is_coordinate};
 use super::error::{Cause, Fault, excerpt};
 use super::{MAX_HEADER_LINE, name::Name, number::is_number, row::Row, split::Splitter};
@@ -17,7 +18,7 @@ pub(super) struct Header {
 }
 
 /// The header in `text`, which is the start of a file.
-pub(super) fn find(text: &[u8]) -> Result<(Header, Columns), Fault> {
+pub(super) fn find(text: &[u8], axes: Option<Axes>) -> Result<(Header, Columns), Fault> {
     // Of equals, `max_by_key` takes the last, and the comma should win.
     let mut splitters = b"|\t;,".map(Splitter::new);
     let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
@@ -44,7 +45,7 @@ pub(super) fn find(text: &[u8]) -> Result<(Header, Columns), Fault> {
             let end = start + row.text.len();
             let next_line = line + row.lines;
             let header = Header { separator: row.separator, end, next_line, line, coordinates };
-            (!header.coordinates.is_empty()).then(|| (Columns::choose(&row, &names), header))
+            (!header.coordinates.is_empty()).then(|| (Columns::choose(&row, &names, axes), header))
         });
         match candidates.max_by_key(|(_, header)| header.coordinates.len()) {
             Some((columns, header @ Header { separator, .. })) if header.coordinates.len() >= 2 => {

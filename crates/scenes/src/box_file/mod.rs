@@ -1,8 +1,9 @@
 //! Reads box files: CSV with the columns `min_x,min_y,max_x,max_y`, `x1,y1,x2,y2` for corners, or `x,y` for points.
+//! Columns for z, named in the same way, give a third axis.
 //!
 //! Files are taken as spreadsheets save them: any usual separator and line end, decimal commas, columns in any
 //! order and letter case, units, extra columns, blank rows, and a title above the header. What could mean two things
-//! is refused. Every box that is returned is finite, within the range of `f32`, and has no min above its max.
+//! is refused. Every box that is returned is within [`MAX_COORDINATE`], and has no min above its max.
 //!
 //! ```
 //! use quadrille_scenes::box_file;
@@ -15,6 +16,7 @@
 //! # Ok::<(), box_file::Error>(())
 //! ```
 
+mod axes;
 mod columns;
 mod error;
 mod header;
@@ -26,11 +28,17 @@ mod text;
 
 use std::{fs::File, io, path::Path};
 
+pub use axes::{Axes, Boxes};
+use columns::Columns;
 pub use error::Error;
 use error::{Cause, Fault};
+use header::Header;
 use number::Numbers;
 use split::Splitter;
 use text::Text;
+
+/// The greatest magnitude of a number, which is that of a tree in `f64`.
+pub const MAX_COORDINATE: f64 = 1e150;
 
 /// The most data rows that a file may have.
 pub const MAX_ROWS: usize = 100_000_000;
@@ -41,24 +49,51 @@ pub const MAX_ROW_BYTES: u64 = 1 << 20;
 /// The last line on which the header may begin. It must end within the first [`MAX_ROW_BYTES`] of the text.
 pub const MAX_HEADER_LINE: u64 = 100;
 
-/// Reads the file at `path`, or standard input if `path` is `-`.
+/// Reads x and y from the file at `path`, or from standard input if `path` is `-`.
 pub fn open(path: impl AsRef<Path>) -> Result<Vec<[f64; 4]>, Error> {
+    open_axes(path, Some(Axes::Xy)).map(flat)
+}
+
+/// Reads x and y from `input`, which errors call `name`. A box's id is its position in the result.
+pub fn read(input: impl io::Read, name: &str) -> Result<Vec<[f64; 4]>, Error> {
+    read_axes(input, name, Some(Axes::Xy)).map(flat)
+}
+
+/// [`open`] on any axes. With `None` they are x and y, and z too if the file has columns for it.
+pub fn open_axes(path: impl AsRef<Path>, axes: Option<Axes>) -> Result<Boxes, Error> {
     let path = path.as_ref();
     if path == Path::new("-") {
-        return read(io::stdin().lock(), "standard input");
+        return read_axes(io::stdin().lock(), "standard input", axes);
     }
     let name = path.to_string_lossy();
-    read(File::open(path).map_err(|cause| Error::new(&name, cause.into()))?, &name)
+    read_axes(File::open(path).map_err(|cause| Error::new(&name, cause.into()))?, &name, axes)
 }
 
-/// Reads boxes from `input`, which errors call `name`. A box's id is its position in the result.
-pub fn read(mut input: impl io::Read, name: &str) -> Result<Vec<[f64; 4]>, Error> {
-    read_at_most(&mut input, MAX_ROWS).map_err(|fault| Error::new(name, fault))
+/// [`read`] on any axes, as for [`open_axes`].
+pub fn read_axes(mut input: impl io::Read, name: &str, axes: Option<Axes>) -> Result<Boxes, Error> {
+    read_at_most(&mut input, axes, MAX_ROWS).map_err(|fault| Error::new(name, fault))
 }
 
-fn read_at_most(input: &mut dyn io::Read, max_rows: usize) -> Result<Vec<[f64; 4]>, Fault> {
+fn flat(boxes: Boxes) -> Vec<[f64; 4]> {
+    let Boxes::Flat(rows) = boxes else { unreachable!("two axes were asked for") };
+    rows
+}
+
+fn read_at_most(input: &mut dyn io::Read, axes: Option<Axes>, max_rows: usize) -> Result<Boxes, Fault> {
     let mut text = Text::new(input);
-    let (header, columns) = header::find(text.advance(0)?)?;
+    let (header, columns) = header::find(text.advance(0)?, axes)?;
+    match columns.axes() {
+        2 => read_rows(text, &header, &columns, max_rows).map(Boxes::Flat),
+        _ => read_rows(text, &header, &columns, max_rows).map(Boxes::Solid),
+    }
+}
+
+fn read_rows<const N: usize>(
+    mut text: Text<'_>,
+    header: &Header,
+    columns: &Columns,
+    max_rows: usize,
+) -> Result<Vec<[f64; N]>, Fault> {
     let mut splitter = Splitter::new(header.separator);
     let mut numbers = Numbers::new(header.separator);
     let mut boxes = Vec::new();
@@ -85,7 +120,7 @@ fn read_at_most(input: &mut dyn io::Read, max_rows: usize) -> Result<Vec<[f64; 4
 
 #[test]
 fn the_first_row_past_the_limit_is_refused() {
-    let read = |max_rows| read_at_most(&mut "x,y\n1,1\n2,2\n3,3\n".as_bytes(), max_rows);
-    assert_eq!(read(3).unwrap().len(), 3);
+    let read = |max_rows| read_at_most(&mut "x,y\n1,1\n2,2\n3,3\n".as_bytes(), None, max_rows);
+    assert_eq!(flat(read(3).unwrap()).len(), 3);
     assert_eq!(read(2).unwrap_err().to_string(), "line 4: the file has more than the limit of 2 rows");
 }

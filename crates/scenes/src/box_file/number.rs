@@ -1,5 +1,6 @@
 //! Reads a file's numbers, and makes sure that what is taken for a decimal mark could not separate thousands.
 
+use super::MAX_COORDINATE;
 use super::error::{Cause, Fault, Flaw, excerpt};
 
 /// What the numbers so far have shown of the file's decimal mark.
@@ -27,8 +28,7 @@ impl Numbers {
             Ok(value) => self.note_mark(b'.', cell, line).map(|()| value)?,
             Err(_) => self.parse_respelled(cell, line)?,
         };
-        // What rounds to the largest f32 is taken, since that is how the largest f32 prints.
-        if (value as f32).is_finite() { Ok(value) } else { Err(Flaw::OutOfRange) }
+        if f64::abs(value) <= MAX_COORDINATE { Ok(value) } else { Err(Flaw::OutOfRange) }
     }
 
     /// Refuses a file whose every mark could as well separate thousands.
