@@ -2,13 +2,37 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use quadrille_lab::{input::MAX_BOXES, layouts::Settings};
-use quadrille_scenes::Scene;
+use quadrille_scenes::{Scene, box_file::Axes};
 
 pub const FILE_HELP: &str = "CSV with the columns min_x,min_y,max_x,max_y, or x1,y1,x2,y2 for two corners, \
-    or x,y for points; - is standard input";
+    or x,y for points; columns for z make it 3D; - is standard input";
+
+#[derive(clap::Args)]
+pub struct AxesChoice {
+    /// The axes of the file to use [default: x and y, and z if the file and the query have it]
+    #[arg(long, value_name = "AXES", requires = "file", value_parser = one_of(Axes::ALL, Axes::name))]
+    pub axes: Option<Axes>,
+}
+
+/// Runs code on a file's boxes, as those of the face in `f64` that has their axes.
+macro_rules! in_f64 {
+    ($rows:expr, $boxes:ident => $body:expr) => {
+        match $rows {
+            quadrille_scenes::box_file::Boxes::Flat(rows) => {
+                let $boxes: Vec<quadrille::d2_f64::Aabb> = bytemuck::cast_vec(rows);
+                $body
+            }
+            quadrille_scenes::box_file::Boxes::Solid(rows) => {
+                let $boxes: Vec<quadrille::d3_f64::Aabb> = bytemuck::cast_vec(rows);
+                $body
+            }
+        }
+    };
+}
+pub(crate) use in_f64;
 
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     values: impl IntoIterator<Item = T>,
@@ -20,7 +44,7 @@ pub fn one_of<T: Copy + Send + Sync + 'static>(
 }
 
 pub fn scene() -> impl TypedValueParser<Value = Scene> {
-    one_of(Scene::ALL, Scene::name)
+    one_of(Scene::ALL.into_iter().chain(Scene::SOLID), Scene::name)
 }
 
 /// A whole number from `LEAST` to `LIMIT`.
@@ -45,12 +69,18 @@ pub fn svg_path(text: &str) -> Result<PathBuf> {
     Ok(path)
 }
 
-pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N]> {
+/// Numbers with commas between them, as many as one of `counts`.
+pub fn numbers(text: &str, counts: &[usize]) -> Result<Vec<f64>> {
     let number = |part: &str| {
         let value = part.trim().parse().ok().filter(|value: &f64| !value.is_nan());
         value.with_context(|| format!("{part:?} is not a number"))
     };
     let values: Vec<f64> = text.split(',').map(number).collect::<Result<_>>()?;
-    let found = values.len();
-    values.try_into().map_err(|_| anyhow!("it takes {N} numbers with commas between them, not {found}"))
+    let wanted = Vec::from_iter(counts.iter().map(|count| format!("{count} numbers"))).join(" or ");
+    ensure!(
+        counts.contains(&values.len()),
+        "it takes {wanted} with commas between them, not {}",
+        values.len()
+    );
+    Ok(values)
 }

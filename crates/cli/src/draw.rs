@@ -9,15 +9,15 @@ use anyhow::{Context, Result, ensure};
 use quadrille_lab::{
     draft::Draft,
     draw::Picture,
-    input::{Input, Origin},
-    layouts::{self, Name, Settings},
+    face::Face,
+    input,
+    layouts::{Name, Settings},
 };
 use quadrille_scenes::Scene;
+use quadrille_scenes::box_file::{self, Axes, Boxes};
 
-use crate::{
-    arguments,
-    query::{Choice, Query},
-};
+use crate::arguments::{self, AxesChoice, in_f64};
+use crate::question::{Choice, Question};
 
 const STANDARD_OUTPUT: &str = "-";
 
@@ -25,6 +25,8 @@ const STANDARD_OUTPUT: &str = "-";
 pub struct Options {
     #[arg(help = arguments::FILE_HELP, conflicts_with_all = ["scene", "count", "seed"])]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    axes: AxesChoice,
     /// The picture to write; - is standard output
     #[arg(long, value_name = "X.svg", value_parser = out)]
     out: PathBuf,
@@ -47,6 +49,9 @@ pub struct Options {
     /// The most levels below a textbook tree's root [default: 16]
     #[arg(long, value_name = "N", value_parser = arguments::depth)]
     depth: Option<usize>,
+    /// The axis along which an octree is seen [default: z]
+    #[arg(long, value_name = "AXIS", value_parser = arguments::one_of(0..3, |axis| ["x", "y", "z"][axis]))]
+    along: Option<usize>,
     /// The rectangle to show [default: all but far outliers]
     #[arg(long, value_name = "X0,Y0,X1,Y1", allow_hyphen_values = true, value_parser = view)]
     view: Option<[f64; 4]>,
@@ -55,7 +60,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
-    let Options { layout: name, scene, count, seed, capacity, depth, .. } = *options;
+    let Options { layout: name, capacity, depth, .. } = *options;
     ensure!(
         name.is_textbook_tree() || (capacity, depth) == (None, None),
         "{name} has no capacity or depth to set; choose a textbook tree, such as --layout strict"
@@ -64,17 +69,42 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let settings =
         Settings { capacity: capacity.unwrap_or(usual.capacity), depth: depth.unwrap_or(usual.depth) };
 
-    let Input { name: source, origin, boxes } = match &options.file {
-        Some(path) => Input::open(path)?,
-        None => Input {
-            name: scene.to_string(),
-            origin: Origin::default(),
-            boxes: bytemuck::cast_vec(scene.boxes(count, seed)),
-        },
+    let question = options.choice.question();
+    let axes = question.map(|question| question.axes(options.axes.axes)).transpose()?.or(options.axes.axes);
+    let Options { scene, count, seed, .. } = *options;
+    let (source, rows) = match &options.file {
+        Some(path) => (input::caption(path), box_file::open_axes(path, axes)?),
+        None if axes.map_or(scene.is_solid(), |axes| axes == Axes::Xyz) => {
+            (scene.to_string(), Boxes::Solid(widened(scene.solids(count, seed))))
+        }
+        None => (scene.to_string(), Boxes::Flat(widened(scene.boxes(count, seed)))),
     };
-    name.check_build(&boxes, settings).with_context(|| format!("{name} does not suit these boxes"))?;
+    let svg = in_f64!(rows, boxes => picture(options, settings, &source, axes, &boxes))?;
+    if options.out == Path::new(STANDARD_OUTPUT) {
+        return Ok(out.write_all(svg.as_bytes())?);
+    }
+    Draft::new(&options.out)?.save(&svg)
+}
+
+fn widened<const N: usize>(rows: Vec<[f32; N]>) -> Vec<[f64; N]> {
+    rows.into_iter().map(|row| row.map(f64::from)).collect()
+}
+
+fn picture<B: Face<Float = f64>>(
+    options: &Options,
+    settings: Settings,
+    source: &str,
+    axes: Option<Axes>,
+    boxes: &[B],
+) -> Result<String> {
+    let name = options.layout;
+    ensure!(
+        B::AXES == 3 || options.along.is_none(),
+        "--along is for an octree, and the boxes or the query have two axes; --axes picks two of a file's"
+    );
+    name.check_build(boxes, settings).with_context(|| format!("{name} does not suit these boxes"))?;
     let mut layout = name.layout(settings);
-    layout.build(&boxes)?;
+    layout.build(boxes)?;
 
     let mut title = format!("{source}: {name}");
     if name.is_textbook_tree() {
@@ -82,29 +112,14 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     }
     let picture = Picture {
         title: &title,
-        boxes: &boxes,
+        boxes,
         tree: layout.tree().expect("only trees are offered"),
-        query: options.choice.query().map(|query| moved(query, origin)),
-        view: options.view.map(|view| origin.aabb(view)),
-        origin: origin.0,
+        query: options.choice.question().map(Question::query),
+        view: options.view.map(Into::into),
+        along: options.along.unwrap_or(2),
+        axis_names: axes.unwrap_or(Axes::Xyz).name(),
     };
-    let svg = picture.to_string();
-    if options.out == Path::new(STANDARD_OUTPUT) {
-        return Ok(out.write_all(svg.as_bytes())?);
-    }
-    Draft::new(&options.out)?.save(&svg)
-}
-
-/// The query in the coordinates of the tree.
-fn moved(query: Query, origin: Origin) -> layouts::Query {
-    match query {
-        Query::Rect(rect) => layouts::Query::Window(origin.aabb(rect)),
-        Query::Circle { center, radius } => layouts::Query::Circle(origin.point(center), radius as f32),
-        Query::Ray { start, direction } => {
-            layouts::Query::Ray(origin.point(start), direction.step().map(|v| v as f32))
-        }
-        Query::Nearest { point, count } => layouts::Query::Nearest(origin.point(point), count),
-    }
+    Ok(picture.to_string())
 }
 
 fn out(text: &str) -> Result<PathBuf> {
@@ -112,7 +127,7 @@ fn out(text: &str) -> Result<PathBuf> {
 }
 
 fn view(text: &str) -> Result<[f64; 4]> {
-    let view @ [x0, y0, x1, y1] = arguments::numbers(text)?;
+    let view @ [x0, y0, x1, y1] = arguments::numbers(text, &[4])?.try_into().expect("there are four");
     let is_area = view.iter().all(|v| v.is_finite()) && x0 < x1 && y0 < y1;
     ensure!(is_area, "it takes 4 finite numbers, with X0 below X1 and Y0 below Y1");
     Ok(view)

@@ -4,11 +4,11 @@
 
 mod arguments;
 mod draw;
-mod exact;
 mod memory;
 mod pairs;
 mod profile;
 mod query;
+mod question;
 mod simulate;
 mod table;
 
@@ -19,7 +19,7 @@ use std::{
 
 use clap::{Parser, Subcommand};
 
-/// A quadtree that finds overlapping pairs of 2D boxes.
+/// A quadtree and an octree that find overlapping pairs of boxes, in 2D and 3D.
 ///
 /// With no command, it runs `simulate`.
 #[derive(Parser)]

@@ -9,17 +9,20 @@ use std::{
 
 use anyhow::Result;
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
-use quadrille::Aabb;
+use quadrille::{Aabb, d2_f64, d3, d3_f64};
 use quadrille_lab::{
     draft::Draft,
-    input::{self, Input},
+    face::{Face, LinearTree},
+    input,
     layouts::{Name, Settings},
     profile::{self, Cache, Meter, Phase, Plan, Row, Simulator, Workload},
 };
 use quadrille_scenes::Scene;
+use quadrille_scenes::box_file::{self, Boxes};
 use rayon::prelude::*;
 
-use crate::arguments::{self, one_of};
+use crate::arguments::{self, AxesChoice, one_of};
+use crate::pairs;
 
 const DEFAULT_COUNT: usize = 20_000;
 const DEFAULT_SWEEP_COUNT: usize = 1_000_000;
@@ -29,6 +32,8 @@ const FIRST_SWEEP_COUNT: usize = 100;
 pub struct Options {
     #[arg(help = arguments::FILE_HELP, conflicts_with_all = ["scene", "seed"])]
     file: Option<PathBuf>,
+    #[command(flatten)]
+    axes: AxesChoice,
     /// The boxes to use without a file
     #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = arguments::scene())]
     scene: Scene,
@@ -88,12 +93,13 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     options.sweep.as_deref().map(Draft::new).transpose()?;
 
     let mut meter = Meter::new();
-    let rows = measure(options, &mut meter, simulator.as_ref())?;
+    let rows = Session { options, meter: &mut meter, simulator: simulator.as_ref() }.measure_input()?;
     let input = match &options.file {
         Some(path) => path.display().to_string(),
         None => format!("{}, seed {}", options.scene, options.seed),
     };
     let input = if options.points { input + ", as points" } else { input };
+    let input = format!("{input}, in {}D and {}", rows[0].axes, rows[0].float);
     if let Some(path) = &options.sweep {
         let title =
             format!("{input} ({}). Dashed: where the bare boxes fill a cache", quadrille::simd_level());
@@ -117,52 +123,95 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     Ok(profile::write_tables(&rows, out)?)
 }
 
-fn measure(options: &Options, meter: &mut Meter, simulator: Option<&Simulator>) -> Result<Vec<Row>> {
-    let file = options.file.as_deref().map(Input::open).transpose()?.map(|input| input.boxes);
-    let largest = match &file {
-        Some(boxes) => boxes.len().min(options.count.unwrap_or(usize::MAX)),
-        None if options.sweep.is_some() => options.count.unwrap_or(DEFAULT_SWEEP_COUNT),
-        None => options.count.unwrap_or(DEFAULT_COUNT),
-    };
-    let counts = if options.sweep.is_some() { sweep_counts(largest) } else { vec![largest] };
-    let layouts = chosen(&Name::ALL, &options.layout);
-    let plan = &Plan {
-        phases: chosen(&Phase::ALL, &options.phase),
-        settings: Settings { capacity: options.capacity, depth: options.depth },
-        max_tests: options.max_tests,
-    };
+/// What is asked for, and what measures it.
+struct Session<'a> {
+    options: &'a Options,
+    meter: &'a mut Meter,
+    simulator: Option<&'a Simulator>,
+}
 
-    let steps = counts.len() * layouts.len() * if simulator.is_some() { 2 } else { 1 };
-    let style = ProgressStyle::with_template("{msg:40} {pos}/{len} {wide_bar} {elapsed}")?;
-    let bar = ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear);
-    bar.enable_steady_tick(Duration::from_secs(1));
-    let mut rows = Vec::new();
-    for count in counts {
-        let mut boxes = match &file {
-            Some(boxes) => middlemost(boxes, count),
-            None => bytemuck::cast_vec(options.scene.boxes(count, options.seed)),
+impl Session<'_> {
+    fn measure_input(self) -> Result<Vec<Row>> {
+        let Some(path) = &self.options.file else {
+            return match self.options.scene.is_solid() {
+                true => self.measure_scene::<d3::Aabb>(),
+                false => self.measure_scene::<Aabb>(),
+            };
         };
-        if options.points {
-            boxes.iter_mut().for_each(|aabb| *aabb = Aabb::from_point(aabb.center()));
+        match box_file::open_axes(path, self.options.axes.axes)? {
+            Boxes::Flat(rows) => self.measure_file::<d2_f64::Aabb, Aabb>(bytemuck::cast_vec(rows)),
+            Boxes::Solid(rows) => self.measure_file::<d3_f64::Aabb, d3::Aabb>(bytemuck::cast_vec(rows)),
         }
-        let workload = &Workload::new(boxes)?;
-        let mut measured = Vec::new();
-        for &name in &layouts {
-            bar.set_message(format!("timing {name}, {count} boxes"));
-            measured.push(meter.measure(name, workload, plan)?);
-            bar.inc(1);
-        }
-        profile::check_agreement(&measured.concat())?;
-        if let Some(simulator) = simulator {
-            // Each process has caches of its own, so they do not disturb each other.
-            bar.set_message(format!("simulating {count} boxes"));
-            layouts.par_iter().zip(&mut measured).with_max_len(1).try_for_each(|(&name, rows)| {
-                simulator.simulate(name, workload, plan, rows).inspect(|()| bar.inc(1))
-            })?;
-        }
-        rows.extend(measured.into_iter().flatten());
     }
-    Ok(rows)
+
+    fn measure_scene<B: Face>(self) -> Result<Vec<Row>> {
+        let Options { scene, count, seed, points, sweep, .. } = self.options;
+        let largest = count.unwrap_or(if sweep.is_some() { DEFAULT_SWEEP_COUNT } else { DEFAULT_COUNT });
+        self.measure::<B>(largest, |count| shrunk(input::scene(*scene, count, *seed), *points))
+    }
+
+    /// Measures in `Narrow`, as an engine would store the boxes, unless that rounds some onto each other.
+    fn measure_file<Wide: Face, Narrow: Face>(self, mut wide: Vec<Wide>) -> Result<Vec<Row>> {
+        wide = shrunk(middlemost(&wide, self.options.count.unwrap_or(usize::MAX)), self.options.points);
+        let narrow: Vec<Narrow> = wide.iter().map(|aabb| Narrow::from_row(aabb.row())).collect();
+        if has_same_pairs(&wide, &narrow) {
+            drop(wide);
+            self.measure(narrow.len(), |count| middlemost(&narrow, count))
+        } else {
+            drop(narrow);
+            self.measure(wide.len(), |count| middlemost(&wide, count))
+        }
+    }
+
+    fn measure<B: Face>(self, largest: usize, boxes: impl Fn(usize) -> Vec<B>) -> Result<Vec<Row>> {
+        let Self { options, meter, simulator } = self;
+        let counts = if options.sweep.is_some() { sweep_counts(largest) } else { vec![largest] };
+        let layouts = chosen(&Name::ALL, &options.layout);
+        let plan = &Plan {
+            phases: chosen(&Phase::ALL, &options.phase),
+            settings: Settings { capacity: options.capacity, depth: options.depth },
+            max_tests: options.max_tests,
+        };
+
+        let steps = counts.len() * layouts.len() * if simulator.is_some() { 2 } else { 1 };
+        let style = ProgressStyle::with_template("{msg:40} {pos}/{len} {wide_bar} {elapsed}")?;
+        let bar = ProgressBar::new(steps as u64).with_style(style).with_finish(ProgressFinish::AndClear);
+        bar.enable_steady_tick(Duration::from_secs(1));
+        let mut rows = Vec::new();
+        for count in counts {
+            let workload = &Workload::new(boxes(count))?;
+            let mut measured = Vec::new();
+            for &name in &layouts {
+                bar.set_message(format!("timing {name}, {count} boxes"));
+                measured.push(meter.measure(name, workload, plan)?);
+                bar.inc(1);
+            }
+            profile::check_agreement(&measured.concat())?;
+            if let Some(simulator) = simulator {
+                // Each process has caches of its own, so they do not disturb each other.
+                bar.set_message(format!("simulating {count} boxes"));
+                layouts.par_iter().zip(&mut measured).with_max_len(1).try_for_each(|(&name, rows)| {
+                    simulator.simulate(name, workload, plan, rows).inspect(|()| bar.inc(1))
+                })?;
+            }
+            rows.extend(measured.into_iter().flatten());
+        }
+        Ok(rows)
+    }
+}
+
+fn shrunk<B: Face>(mut boxes: Vec<B>, to_points: bool) -> Vec<B> {
+    boxes.iter_mut().filter(|_| to_points).for_each(|aabb| *aabb = B::from_point(aabb.center()));
+    boxes
+}
+
+/// Rounding keeps the order of numbers, so it can only add pairs, and counting them is enough.
+fn has_same_pairs<Wide: Face, Narrow: Face>(wide: &[Wide], narrow: &[Narrow]) -> bool {
+    fn count<B: Face>(boxes: &[B], limit: u64) -> Option<u64> {
+        pairs::visit::<B>(&B::Linear::of(boxes).ok()?, limit, |_, _| ())
+    }
+    let is_exact = narrow.iter().map(|aabb| Wide::from_row(aabb.row())).eq(wide.iter().copied());
+    is_exact || count(wide, quadrille::DEFAULT_LIMIT as u64).and_then(|pairs| count(narrow, pairs)).is_some()
 }
 
 fn sweep_counts(largest: usize) -> Vec<usize> {
@@ -172,11 +221,11 @@ fn sweep_counts(largest: usize) -> Vec<usize> {
 }
 
 /// The `count` boxes nearest to the middle, in their order. Unlike a random sample, they are as dense as the whole.
-fn middlemost(boxes: &[Aabb], count: usize) -> Vec<Aabb> {
-    let [x, y] = input::middle::<f32>(bytemuck::cast_slice(boxes));
+fn middlemost<B: Face>(boxes: &[B], count: usize) -> Vec<B> {
+    let middle = Vec::from_iter((0..B::AXES).map(|axis| input::quartiles(boxes, axis)[1]));
     let distance = |id: usize| {
-        let center = boxes[id].center().map(f64::from);
-        f64::max((center[0] - x).abs(), (center[1] - y).abs())
+        let offset = |axis: usize| boxes[id].center()[axis].into() - middle[axis];
+        (0..B::AXES).map(offset).map(f64::abs).fold(0.0, f64::max)
     };
     let mut ids = Vec::from_iter(0..boxes.len());
     if count < ids.len() {

@@ -7,6 +7,8 @@ use std::{
 
 use anyhow::{Context, Result, ensure};
 use indicatif::{HumanBytes, HumanCount, ProgressBar, ProgressFinish, ProgressStyle};
+use quadrille::Stats;
+use quadrille_lab::face::{Face, LinearTree};
 use quadrille_lab::simulations::{Balls, Frame, PHASES};
 use quadrille_scenes::{Rng, Scene, oracle};
 use rayon::prelude::*;
@@ -22,7 +24,7 @@ const SAMPLE: usize = 100;
 #[derive(clap::Args)]
 #[group(id = "simulate")]
 pub struct Options {
-    /// How the balls are scattered at the start
+    /// How the balls are scattered at the start; from `gas` on, in 3D
     #[arg(long, value_name = "NAME", default_value_t = Scene::Balls, value_parser = arguments::scene())]
     scene: Scene,
     /// The number of balls
@@ -41,18 +43,23 @@ pub struct Options {
 
 /// A finished run.
 struct Run {
-    world: Balls,
     frames: Vec<Frame>,
-    first_energy: f64,
+    tree: Stats,
+    pair_bytes: usize,
+    /// The energy at the end, over that at the start.
+    energy: f64,
     boxes_checked: usize,
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(options.threads.unwrap_or(0)).build();
     let pool = pool.context("cannot start the threads; ask for fewer with --threads")?;
-    let run = pool.install(|| simulate(options))?;
-
     let Options { scene, count, frames, seed, .. } = options;
+    let run = pool.install(|| match scene.is_solid() {
+        true => simulate::<quadrille::d3::Aabb, 6>(options, scene.solids(*count, *seed)),
+        false => simulate::<quadrille::Aabb, 4>(options, scene.boxes(*count, *seed)),
+    })?;
+
     writeln!(out, "scene     {scene}, seed {seed}")?;
     writeln!(out, "balls     {}", HumanCount(*count as u64))?;
     writeln!(out, "frames    {}", HumanCount(*frames as u64))?;
@@ -62,29 +69,32 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     Ok(write_totals(&run, out)?)
 }
 
-fn simulate(options: &Options) -> Result<Run> {
+fn simulate<B: Face<Float = f32>, const N: usize>(options: &Options, rows: Vec<[f32; N]>) -> Result<Run> {
     let style = ProgressStyle::with_template("frame {pos}/{len} {wide_bar} {eta} left")?;
     let bar = ProgressBar::new(options.frames as u64).with_style(style).with_finish(ProgressFinish::AndClear);
     bar.tick();
 
-    let mut world = Balls::new(&options.scene.boxes(options.count, options.seed), options.seed)?;
+    let mut world = Balls::<B>::new(&rows, options.seed)?;
+    drop(rows);
     let first_energy = world.energy();
     let (mut frames, mut boxes_checked) = (Vec::new(), 0);
     let mut rng = Rng::new(options.seed);
     for frame in 1..=options.frames {
         frames.push(world.step().with_context(|| format!("frame {frame}"))?);
         if [1, options.frames / 2, options.frames].contains(&frame) {
-            let boxes = bytemuck::cast_slice(world.boxes());
+            let boxes: &[[f32; N]] = bytemuck::cast_slice(world.boxes());
             boxes_checked +=
                 check_sample(boxes, world.pairs(), &mut rng).with_context(|| format!("frame {frame}"))?;
         }
         bar.inc(1);
     }
-    Ok(Run { world, frames, first_energy, boxes_checked })
+    // A flat box carries a ball without mass.
+    let energy = if first_energy > 0.0 { world.energy() / first_energy } else { 1.0 };
+    Ok(Run { frames, tree: world.tree().stats(), pair_bytes: world.pairs().bytes(), energy, boxes_checked })
 }
 
 /// Compares the partners of some boxes with those that brute force finds. Returns how many boxes it took.
-fn check_sample(boxes: &[[f32; 4]], pairs: &[[u32; 2]], rng: &mut Rng) -> Result<usize> {
+fn check_sample<const N: usize>(boxes: &[[f32; N]], pairs: &[[u32; 2]], rng: &mut Rng) -> Result<usize> {
     let stride = boxes.len().div_ceil(SAMPLE);
     let first = rng.below(stride);
     let sample: Vec<u32> = (first as u32..boxes.len() as u32).step_by(stride).collect();
@@ -121,16 +131,16 @@ fn write_totals(run: &Run, out: &mut impl Write) -> io::Result<()> {
     let (pairs, contacts) = (median(|frame| frame.pairs), median(|frame| frame.contacts));
     writeln!(out, "\nfound     {pairs} pairs a frame, {contacts} of them contacts (medians)")?;
 
-    let stats = run.world.tree().stats();
+    let stats = run.tree;
     let [nodes, leaves] = [stats.nodes, stats.leaves].map(|count| HumanCount(count as u64));
     let fill = 100.0 * stats.leaf_fill();
     writeln!(out, "tree      {nodes} nodes, {leaves} leaves {fill:.0}% full, depth {}", stats.depth)?;
 
     let [tree, scratch, list] =
-        [stats.bytes, stats.scratch_bytes, run.world.pairs().bytes()].map(|bytes| HumanBytes(bytes as u64));
+        [stats.bytes, stats.scratch_bytes, run.pair_bytes].map(|bytes| HumanBytes(bytes as u64));
     let each = stats.bytes as f64 / stats.objects as f64;
     writeln!(out, "memory    tree {tree} ({each:.1} bytes a box), scratch {scratch}, pairs {list}")?;
-    writeln!(out, "energy    {:.3}% of that at the start", 100.0 * run.world.energy() / run.first_energy)?;
+    writeln!(out, "energy    {:.3}% of that at the start", 100.0 * run.energy)?;
     writeln!(out, "check     the pairs of {} sampled boxes match brute force", run.boxes_checked)
 }
 

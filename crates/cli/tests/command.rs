@@ -98,7 +98,7 @@ fn running_out_of_memory_is_a_refusal() {
 
 #[test]
 fn every_scene_is_simulated_and_checked() {
-    for scene in Scene::ALL {
+    for scene in Scene::ALL.into_iter().chain(Scene::SOLID) {
         for count in [1, 1000] {
             let report = succeed(&format!("simulate --scene {scene} --count {count} --frames 10"), "");
             for part in ["median ms", "refresh", "pairs a frame", "bytes a box", "SIMD", "match brute force"]

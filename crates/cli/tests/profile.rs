@@ -87,7 +87,7 @@ fn a_crowd_is_built_but_not_searched() {
 }
 
 #[test]
-fn a_file_is_recentred_and_a_count_takes_its_middle() {
+fn a_far_file_keeps_its_boxes_apart_and_a_count_takes_its_middle() {
     // In `f32` these would all touch. Only the boxes at the ends have twins.
     let line = |x: i64| format!("{x},0,{x}.5,1\n");
     let file = HEADER.to_owned() + &[0, 0, 1, 2, 3, 4, 4].map(|x| line(1_000_000_000_000 + x)).concat();

@@ -3,9 +3,10 @@
 #[cfg(feature = "profile")]
 pub mod draft;
 pub mod draw;
+pub mod face;
 pub mod input;
 pub mod layouts;
-pub mod measure;
 #[cfg(feature = "profile")]
 pub mod profile;
+pub mod query;
 pub mod simulations;

@@ -4,7 +4,7 @@ use quadrille_lab::layouts::Grid;
 use quadrille_scenes::{Rng, Scene, oracle};
 
 fn check(grid: &mut Grid, boxes: &[[f32; 4]]) {
-    grid.find_pairs(boxes);
+    grid.find_pairs(bytemuck::cast_slice(boxes));
     let mut pairs: Vec<[u32; 2]> = grid.found().iter().map(|&[a, b]| [a.min(b), a.max(b)]).collect();
     pairs.sort_unstable();
     assert_eq!(pairs, oracle::pairs(boxes), "{boxes:?}");

@@ -76,7 +76,7 @@ fn every_tree_traces_what_brute_force_finds() {
     let all: Vec<Rect> = (0..300).map(|_| snapped(rng, 1.0)).collect();
     for name in Name::ALL.into_iter().filter(|name| name.is_tree()) {
         let boxes = if name == Name::Point { corners(&all) } else { all.clone() };
-        let mut layout = name.layout(Settings { capacity: 4, depth: 4 });
+        let mut layout = name.layout::<Aabb>(Settings { capacity: 4, depth: 4 });
         layout.build(cast_slice(&boxes)).unwrap();
         for _ in 0..30 {
             let window @ [x, y, ..] = snapped(rng, 1.0);
@@ -167,7 +167,7 @@ fn the_longest_list_and_the_deepest_tree_fit_a_small_stack() {
 fn a_layout_is_turned_down_where_it_would_be_slow_or_large() {
     let usual = Settings::default();
     let refused = |boxes: &[Rect]| -> Vec<Name> {
-        let is_slow = |name: &Name| name.check_pairs(cast_slice(boxes), usual, 10_000_000).is_err();
+        let is_slow = |name: &Name| name.check_pairs::<Aabb>(cast_slice(boxes), usual, 10_000_000).is_err();
         Name::ALL.into_iter().filter(is_slow).collect()
     };
     let mut balls = Scene::Balls.boxes(20_000, 1);
@@ -188,10 +188,10 @@ fn the_forecast_is_near_the_tests_that_are_made() {
     for scene in Scene::ALL {
         let boxes = scene.boxes(3000, 1);
         for name in [Name::Scan, Name::Strict, Name::Duplicating, Name::Loose, Name::Grid] {
-            let mut layout = name.layout(settings);
+            let mut layout = name.layout::<Aabb>(settings);
             layout.build(cast_slice(&boxes)).unwrap();
             let tests = layout.pair_work().box_tests;
-            let allows = |limit| name.check_pairs(cast_slice(&boxes), settings, limit).is_ok();
+            let allows = |limit| name.check_pairs::<Aabb>(cast_slice(&boxes), settings, limit).is_ok();
             assert!(allows(tests * 8) && !allows(tests / 8), "{name} {scene}");
         }
     }

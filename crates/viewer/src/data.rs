@@ -3,8 +3,9 @@
 use std::{path::Path, sync::Arc};
 
 use anyhow::{Result, ensure};
-use quadrille::Aabb;
-use quadrille_lab::input::{Input, MAX_BOXES};
+use quadrille::{Aabb, d2_f64};
+use quadrille_lab::input::{self, MAX_BOXES};
+use quadrille_scenes::box_file;
 
 /// Some boxes, and what to call them.
 #[derive(Clone)]
@@ -15,8 +16,7 @@ pub struct Data {
 
 impl Data {
     pub fn open(path: &Path) -> Result<Self> {
-        let Input { name, boxes, .. } = Input::open(path)?;
-        Self::new(name, boxes)
+        Self::new(input::caption(path), in_f32(bytemuck::cast_slice(&box_file::open(path)?)))
     }
 
     fn new(name: String, boxes: Vec<Aabb>) -> Result<Self> {
@@ -42,9 +42,29 @@ impl Data {
     }
 }
 
+/// The window draws in `f32`. Boxes stay where they are, so that the cells are those that an engine would get,
+/// unless `f32` is too coarse there.
+fn in_f32(boxes: &[d2_f64::Aabb]) -> Vec<Aabb> {
+    /// A crowd is moved to zero when it is this many times as far from there as it is wide.
+    const FAR: f64 = 256.0;
+    let quartiles = [0, 1].map(|axis| input::quartiles(boxes, axis));
+    let width = quartiles.iter().map(|[low, _, high]| high - low).fold(0.0, f64::max);
+    let origin = quartiles.map(|[_, median, _]| if median.abs() > FAR * width { median } else { 0.0 });
+    let moved =
+        |at: [f64; 2]| [0, 1].map(|axis| ((at[axis] - origin[axis]) as f32).clamp(f32::MIN, f32::MAX));
+    boxes.iter().map(|aabb| Aabb::new(moved(aabb.min), moved(aabb.max))).collect()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_a_far_crowd_is_moved_and_its_points_stay_apart() {
+        let shown = |xs: [f64; 2]| in_f32(&xs.map(|x| d2_f64::Aabb::from_point([x; 2])));
+        assert_eq!(shown([5.0, 9.0]), [[5.0; 2], [9.0; 2]].map(Aabb::from_point));
+        assert_eq!(shown([1e9, 1e9 + 0.25]), [[-0.25; 2], [0.0; 2]].map(Aabb::from_point));
+    }
 
     #[test]
     fn a_sample_of_any_boxes_lies_in_the_square() {

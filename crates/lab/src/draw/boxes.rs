@@ -2,7 +2,7 @@
 
 use std::fmt::{self, Formatter};
 
-use quadrille::Aabb;
+use quadrille::d2_f64::Aabb;
 
 use super::frame::{Frame, Pixels};
 use super::write_path;

@@ -3,9 +3,13 @@
 use std::collections::HashSet;
 use std::fmt::{self, Formatter};
 
+use quadrille::d2_f64::Aabb;
+
 use super::frame::{Frame, Pixels, tenths};
+use super::projection::{Cell, Projection};
 use super::{CELL, TIGHT, VISITED, write_path};
-use crate::layouts::{Cell, Inspect};
+use crate::face::Face;
+use crate::layouts::Inspect;
 
 const MOST_CELLS: usize = 8_000;
 
@@ -24,11 +28,16 @@ pub struct Shown {
 }
 
 impl Shown {
-    pub fn new(tree: &dyn Inspect, frame: &Frame) -> Self {
+    pub fn new<B: Face>(tree: &dyn Inspect<B>, projection: Projection, frame: &Frame) -> Self {
         let (mut cells, mut is_partial) = (Vec::new(), false);
+        let mut drawn = HashSet::new();
         tree.walk(&mut |cell| {
+            let cell = projection.cell(cell);
             let is_large = outline(frame, &cell).map(|shape| shape.longer_side() >= LEAST_CELL);
-            cells.extend((is_large == Some(true)).then_some(cell));
+            // In an octree, the cells behind one another have the same square.
+            let mut is_new =
+                |square: Aabb| B::AXES == 2 || drawn.insert(<[f64; 4]>::from(square).map(f64::to_bits));
+            cells.extend((is_large == Some(true) && cell.square.is_none_or(&mut is_new)).then_some(cell));
             is_partial |= is_large == Some(false) && cell.count > 1;
             // The children of a cell that is cut by the edge, or just out of view, may reach into it.
             is_large == Some(true) || frame.place(&cell.bounds).is_some()
@@ -121,5 +130,5 @@ fn outline(frame: &Frame, cell: &Cell) -> Option<Pixels> {
 
 /// Where a square's midlines meet. The whole plane is split at zero.
 fn middle(frame: &Frame, cell: &Cell) -> Option<[f64; 2]> {
-    Some(frame.point(cell.square?.center().map(|v| if v.is_nan() { 0.0 } else { v.into() })))
+    Some(frame.point(cell.square?.center().map(|v| if v.is_nan() { 0.0 } else { v })))
 }

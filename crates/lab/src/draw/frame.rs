@@ -2,10 +2,13 @@
 
 use std::fmt;
 
-use quadrille::Aabb;
+use quadrille::d2_f64::Aabb;
 
 /// The longer side of a picture, in pixels.
 pub const SIDE: f64 = 1000.0;
+
+/// The farthest that a view reaches, and one over its least size. No scale then overflows.
+const WIDEST: f64 = 1e300;
 
 const LEAST_SIDE: f64 = 120.0;
 const PADDING: f64 = 10.0;
@@ -18,19 +21,19 @@ pub fn crowd(boxes: &[Aabb]) -> Aabb {
     /// On each side, one box in this many may be an outlier.
     const FEW: usize = 50;
     /// An outlier is farther from the others than this many times their extent.
-    const FAR: f32 = 8.0;
+    const FAR: f64 = 8.0;
     if boxes.is_empty() {
         return Aabb::default();
     }
     let few = if boxes.len() < 10 { 0 } else { boxes.len().div_ceil(FEW) };
-    let ranked = |rank: usize, side: &dyn Fn(&Aabb) -> f32| {
-        *boxes.iter().map(side).collect::<Vec<_>>().select_nth_unstable_by(rank, f32::total_cmp).1
+    let ranked = |rank: usize, side: &dyn Fn(&Aabb) -> f64| {
+        *boxes.iter().map(side).collect::<Vec<_>>().select_nth_unstable_by(rank, f64::total_cmp).1
     };
     let core = Aabb::new(
         [0, 1].map(|axis| ranked(few, &|aabb| aabb.min[axis])),
         [0, 1].map(|axis| ranked(boxes.len() - 1 - few, &|aabb| aabb.max[axis])),
     );
-    let extent = 2.0 * core.half_size().into_iter().fold(0.0, f32::max);
+    let extent = 2.0 * core.half_size().into_iter().fold(0.0, f64::max);
     let near = if extent > 0.0 { core.expanded(FAR * extent) } else { Aabb::EVERYWHERE };
     boxes.iter().filter(|aabb| near.contains(aabb)).fold(core, |all, aabb| all.union(aabb))
 }
@@ -45,10 +48,9 @@ pub struct Frame {
 
 impl Frame {
     pub fn new(view: Aabb) -> Self {
-        let [min, max] =
-            [view.min, view.max].map(|corner| corner.map(|v| v.clamp(f32::MIN, f32::MAX).into()));
+        let [min, max] = [view.min, view.max].map(|corner| corner.map(|v| v.clamp(-WIDEST, WIDEST)));
         let [width, height]: [f64; 2] = [0, 1].map(|axis| f64::max(max[axis], min[axis]) - min[axis]);
-        let longer = if width.max(height) > 0.0 { width.max(height) } else { 1.0 };
+        let longer = if width.max(height) > 0.0 { width.max(height).max(1.0 / WIDEST) } else { 1.0 };
         let scale = (SIDE - 2.0 * PADDING) / longer;
         let size = [width, height].map(|length| (length * scale + 2.0 * PADDING).round().max(LEAST_SIDE));
         Self { center: [min[0] + width / 2.0, min[1] + height / 2.0], scale, size }
@@ -61,16 +63,16 @@ impl Frame {
 
     /// The part of a box that is in view, if any is.
     pub fn place(&self, aabb: &Aabb) -> Option<Pixels> {
-        let min = self.point([aabb.min[0], aabb.max[1]].map(f64::from));
-        let max = self.point([aabb.max[0], aabb.min[1]].map(f64::from));
+        let min = self.point([aabb.min[0], aabb.max[1]]);
+        let max = self.point([aabb.max[0], aabb.min[1]]);
         let cut = |corner: [f64; 2]| [0, 1].map(|axis| corner[axis].clamp(-BLEED, self.size[axis] + BLEED));
         let is_in_view = (0..2).all(|axis| min[axis] <= self.size[axis] && max[axis] >= 0.0);
         is_in_view.then(|| Pixels { min: cut(min), max: cut(max) })
     }
 
     /// The coordinates at the two ends of an axis, to about a pixel.
-    pub fn range(&self, axis: usize, origin: f64) -> String {
-        let ends = [-0.5, 0.5].map(|side| origin + self.center[axis] + side * self.size[axis] / self.scale);
+    pub fn range(&self, axis: usize) -> String {
+        let ends = [-0.5, 0.5].map(|side| self.center[axis] + side * self.size[axis] / self.scale);
         let decimals = self.scale.log10().ceil();
         let [low, high] = ends.map(|end| {
             if decimals.abs() <= 9.0 && end.abs() < 1e15 {

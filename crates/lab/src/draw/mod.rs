@@ -3,12 +3,15 @@
 mod boxes;
 mod cells;
 mod frame;
+mod projection;
 
 use std::fmt::{self, Display, Formatter};
 
-use quadrille::Aabb;
+use quadrille::d2_f64::Aabb;
 
 use self::frame::{Frame, Pixels};
+use self::projection::Projection;
+use crate::face::Face;
 use crate::layouts::{Inspect, Query};
 
 const BOX: &str = "#2b6cb0";
@@ -18,7 +21,7 @@ const VISITED: &str = "#f59f00";
 const HIT: &str = "#e03131";
 const QUERY: &str = "#862e9c";
 
-/// A tree and its boxes, displayed as an SVG document. Up is +y.
+/// A tree and its boxes, displayed as an SVG document.
 ///
 /// ```
 /// use quadrille::{Aabb, LinearQuadtree};
@@ -26,30 +29,34 @@ const QUERY: &str = "#862e9c";
 ///
 /// let (boxes, mut tree) = ([Aabb::new([0.0, 0.0], [2.0, 1.0])], LinearQuadtree::new());
 /// tree.rebuild(&boxes)?;
-/// let picture = Picture { title: "a box", boxes: &boxes, tree: &*tree, query: None, view: None, origin: [0.0; 2] };
+/// let picture = Picture { title: "a box", boxes: &boxes, tree: &*tree, query: None, view: None, along: 2, axis_names: "xy" };
 /// assert!(picture.to_string().starts_with("<svg"));
 /// # Ok::<(), quadrille::Error>(())
 /// ```
-pub struct Picture<'a> {
+pub struct Picture<'a, B: Face = quadrille::Aabb> {
     /// The first line of the caption: any text.
     pub title: &'a str,
     /// The boxes, by id.
-    pub boxes: &'a [Aabb],
+    pub boxes: &'a [B],
     /// The tree that holds them.
-    pub tree: &'a dyn Inspect,
+    pub tree: &'a dyn Inspect<B>,
     /// A query to show, with the cells that it visits and its hits.
-    pub query: Option<Query>,
+    pub query: Option<Query<B>>,
     /// The part of the plane to show. Without one, it is all but far outliers.
     pub view: Option<Aabb>,
-    /// What the caption adds to coordinates, for boxes that were moved to the origin.
-    pub origin: [f64; 2],
+    /// The axis along which an octree is seen. Of the other two, the first runs across and the second up.
+    pub along: usize,
+    /// A letter for each axis of the boxes.
+    pub axis_names: &'a str,
 }
 
-impl Display for Picture<'_> {
+impl<B: Face> Display for Picture<'_, B> {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         const MARGIN: f64 = 16.0;
         const TOP: f64 = 104.0;
-        let frame = Frame::new(self.view.unwrap_or_else(|| frame::crowd(self.boxes)));
+        let projection = Projection::along::<B>(self.along);
+        let rectangles: Vec<Aabb> = self.boxes.iter().map(|aabb| projection.aabb(aabb)).collect();
+        let frame = Frame::new(self.view.unwrap_or_else(|| frame::crowd(&rectangles)));
         let [width, height] = frame.size;
         let [page_width, page_height] = [frame::SIDE + 2.0 * MARGIN, TOP + height + MARGIN];
         let page = format!(
@@ -63,17 +70,24 @@ impl Display for Picture<'_> {
         writeln!(f, r#"<svg x="{left}" y="{TOP}" width="{width}" height="{height}" fill="none">"#)?;
         writeln!(f, r##"<rect width="100%" height="100%" fill="#f8f9fa"/>"##)?;
         let trace = self.query.map(|query| self.tree.trace(query)).unwrap_or_default();
-        let shown = cells::Shown::new(self.tree, &frame);
-        let is_shaded = boxes::write(f, &frame, self.boxes, "boxes", BOX)?;
+        let shown = cells::Shown::new(self.tree, projection, &frame);
+        let is_shaded = boxes::write(f, &frame, &rectangles, "boxes", BOX)?;
         shown.write_outlines(f, &frame)?;
         if let Some(query) = self.query {
-            cells::write_visited(f, &frame, &trace.visited)?;
+            cells::write_visited(
+                f,
+                &frame,
+                &Vec::from_iter(trace.visited.iter().map(|&cell| projection.cell(cell))),
+            )?;
             let hits: Vec<Aabb> =
-                trace.hits.iter().filter_map(|&id| self.boxes.get(id as usize).copied()).collect();
+                trace.hits.iter().filter_map(|&id| rectangles.get(id as usize).copied()).collect();
             boxes::write(f, &frame, &hits, "hits", HIT)?;
-            write_query(f, &frame, query)?;
+            write_query(f, &frame, projection.query(query))?;
         }
-        shown.write_counts(f, &frame)?;
+        // In an octree, a count would hide those of the cells behind it.
+        if B::AXES == 2 {
+            shown.write_counts(f, &frame)?;
+        }
         writeln!(f, "</svg>")?;
 
         let mut key = vec![(BOX, if is_shaded { "boxes, as density" } else { "boxes" }), (CELL, "cells")];
@@ -86,7 +100,11 @@ impl Display for Picture<'_> {
         writeln!(f, r##"<g id="caption" transform="translate({MARGIN})" font-size="13" fill="#212529">"##)?;
         writeln!(f, r#"<text y="26" font-size="16" font-weight="bold">{}</text>"#, escape(self.title))?;
         writeln!(f, r#"<text y="48">{totals}</text>"#)?;
-        writeln!(f, r#"<text y="68">{}</text>"#, self.extent(&frame, shown.is_partial))?;
+        writeln!(
+            f,
+            r#"<text y="68">{}</text>"#,
+            escape(&self.extent(&frame, &rectangles, shown.is_partial))
+        )?;
         let mut x = 0;
         for (color, label) in key {
             writeln!(f, r#"<rect x="{x}" y="80" width="11" height="11" fill="{color}"/>"#)?;
@@ -97,7 +115,7 @@ impl Display for Picture<'_> {
     }
 }
 
-impl Picture<'_> {
+impl<B: Face> Picture<'_, B> {
     fn totals(&self) -> String {
         let (mut cells, mut depth, mut fullest, mut in_parents) = (0, 0, 0, 0);
         self.tree.walk(&mut |cell| {
@@ -112,10 +130,11 @@ impl Picture<'_> {
     }
 
     /// Says what is in the picture and what is not.
-    fn extent(&self, frame: &Frame, is_partial: bool) -> String {
-        let [x, y] = [0, 1].map(|axis| frame.range(axis, self.origin[axis]));
-        let mut text = format!("x from {x}, y from {y}");
-        let outside = self.boxes.iter().filter(|aabb| frame.place(aabb).is_none()).count();
+    fn extent(&self, frame: &Frame, rectangles: &[Aabb], is_partial: bool) -> String {
+        let names = Projection::along::<B>(self.along).axes.map(|axis| self.axis_names.chars().nth(axis));
+        let ranges = [0, 1].map(|side| format!("{} from {}", names[side].unwrap_or('?'), frame.range(side)));
+        let mut text = ranges.join(", ");
+        let outside = rectangles.iter().filter(|aabb| frame.place(aabb).is_none()).count();
         if outside > 0 {
             text += &format!("; boxes out of view: {outside}");
         }
@@ -123,11 +142,11 @@ impl Picture<'_> {
     }
 }
 
-fn write_query(f: &mut Formatter<'_>, frame: &Frame, query: Query) -> fmt::Result {
+fn write_query(f: &mut Formatter<'_>, frame: &Frame, query: Query<Aabb>) -> fmt::Result {
     /// Renderers lose their way on shapes that are larger than this, in pixels.
     const FAR: f64 = 1e6;
-    let circle = |f: &mut Formatter<'_>, center: [f32; 2], radius: f64| {
-        let [x, y] = frame.point(center.map(f64::from));
+    let circle = |f: &mut Formatter<'_>, center: [f64; 2], radius: f64| {
+        let [x, y] = frame.point(center);
         if x.abs().max(y.abs()).max(radius) > FAR {
             return Ok(());
         }
@@ -137,13 +156,11 @@ fn write_query(f: &mut Formatter<'_>, frame: &Frame, query: Query) -> fmt::Resul
     match query {
         Query::Window(window) if window.min == window.max => circle(f, window.min, 4.0)?,
         Query::Window(window) => write_path(f, "", frame.place(&window).map(Pixels::visible))?,
-        Query::Circle(center, radius) => circle(f, center, (f64::from(radius) * frame.scale).max(2.0))?,
+        Query::Circle(center, radius) => circle(f, center, (radius * frame.scale).max(2.0))?,
         Query::Nearest(point, _) => circle(f, point, 4.0)?,
-        Query::Ray(origin, direction) => {
+        Query::Ray(origin, [dx, dy]) => {
             circle(f, origin, 4.0)?;
-            let [dx, dy] = direction.map(f64::from);
-            let ([x, y], [dx, dy]) =
-                (frame.point(origin.map(f64::from)), [dx, -dy].map(|v| v / dx.hypot(dy)));
+            let ([x, y], [dx, dy]) = (frame.point(origin), [dx, -dy].map(|v| v / dx.hypot(dy)));
             // Only the stretch that passes the picture is drawn.
             let nearest = -(x * dx + y * dy);
             let ends = [-2.0, 2.0].map(|side| (nearest + side * frame::SIDE).max(0.0));

@@ -1,12 +1,13 @@
 //! Tells beforehand whether a layout would take minutes or gigabytes, in about the time that sorting the boxes takes.
 
-use quadrille::{Aabb, DEFAULT_LIMIT, LinearQuadtree, Pairs};
+use quadrille::{DEFAULT_LIMIT, Pairs};
 use quadrille_scenes::Rng;
 
 use super::nodes::{Boxed, Node};
-use super::placement::{Duplicating, Loose, Partners, Placement, Point, Strict, quadrant, world};
+use super::placement::{Duplicating, Loose, Partners, Placement, Point, Strict, child_cell, world};
 use super::textbook::{check_boxes, tests_among};
 use super::{Error, Grid, Layout, Name, Settings};
+use crate::face::{Face, LinearTree};
 
 /// The most memory that a textbook tree may take.
 const MAX_BYTES: u64 = 1_000_000_000;
@@ -30,12 +31,17 @@ pub enum Unsuitable {
 
 impl Name {
     /// Checks that the layout takes these boxes, and fits in memory. It can then be built and queried.
-    pub fn check_build(self, boxes: &[Aabb], settings: Settings) -> Result<(), Unsuitable> {
+    pub fn check_build<B: Face>(self, boxes: &[B], settings: Settings) -> Result<(), Unsuitable> {
         self.forecast(boxes, settings).map(drop)
     }
 
     /// Checks that too, and that its pair search makes no more than about `max_tests` box tests.
-    pub fn check_pairs(self, boxes: &[Aabb], settings: Settings, max_tests: u64) -> Result<(), Unsuitable> {
+    pub fn check_pairs<B: Face>(
+        self,
+        boxes: &[B],
+        settings: Settings,
+        max_tests: u64,
+    ) -> Result<(), Unsuitable> {
         let (tests, cause) = self.forecast(boxes, settings)?;
         if tests > max_tests as f64 {
             return Err(Unsuitable::TooSlow(tests, cause));
@@ -44,14 +50,14 @@ impl Name {
     }
 
     /// The box tests of a pair search, and what most of them come from.
-    fn forecast(self, boxes: &[Aabb], settings: Settings) -> Result<(f64, &'static str), Unsuitable> {
+    fn forecast<B: Face>(self, boxes: &[B], settings: Settings) -> Result<(f64, &'static str), Unsuitable> {
         check_boxes(boxes)?;
         match self {
             Self::Scan | Self::List => Ok((tests_among(boxes.len()) as f64, "every box meets every other")),
-            Self::Point => Survey::of::<Point>(boxes, settings),
-            Self::Strict | Self::Pooled => Survey::of::<Strict>(boxes, settings),
-            Self::Duplicating => Survey::of::<Duplicating>(boxes, settings),
-            Self::Loose => Survey::of::<Loose>(boxes, settings),
+            Self::Point => Survey::of::<B, Point>(boxes, settings),
+            Self::Strict | Self::Pooled => Survey::of::<B, Strict>(boxes, settings),
+            Self::Duplicating => Survey::of::<B, Duplicating>(boxes, settings),
+            Self::Loose => Survey::of::<B, Loose>(boxes, settings),
             Self::Grid => {
                 let mut grid = Grid::default();
                 grid.build(boxes)?;
@@ -63,11 +69,11 @@ impl Name {
 }
 
 /// Judges by the pairs of a random sample.
-fn has_too_many_pairs(boxes: &[Aabb]) -> bool {
+fn has_too_many_pairs<B: Face>(boxes: &[B]) -> bool {
     const ONE_IN: usize = 32;
     let mut rng = Rng::new(1);
-    let sample: Vec<Aabb> = boxes.iter().copied().filter(|_| rng.below(ONE_IN) == 0).collect();
-    let (mut tree, mut pairs) = (LinearQuadtree::new(), Pairs::with_limit(DEFAULT_LIMIT / ONE_IN.pow(2)));
+    let sample: Vec<B> = boxes.iter().copied().filter(|_| rng.below(ONE_IN) == 0).collect();
+    let (mut tree, mut pairs) = (B::Linear::default(), Pairs::with_limit(DEFAULT_LIMIT / ONE_IN.pow(2)));
     tree.rebuild(&sample).and_then(|()| tree.pairs(&mut pairs)).is_err()
 }
 
@@ -84,10 +90,13 @@ struct Survey {
 }
 
 impl Survey {
-    fn of<P: Placement>(boxes: &[Aabb], settings: Settings) -> Result<(f64, &'static str), Unsuitable> {
+    fn of<B: Face, P: Placement<B>>(
+        boxes: &[B],
+        settings: Settings,
+    ) -> Result<(f64, &'static str), Unsuitable> {
         P::check(boxes)?;
         let mut survey = Self { settings, ..Self::default() };
-        survey.add::<P>(world(boxes), boxes, 0, 0.0)?;
+        survey.add::<B, P>(world(boxes), boxes, 0, 0.0)?;
         let cause = if survey.parent_tests > survey.leaf_tests {
             "many boxes are too long to sink, or lie across a midline"
         } else {
@@ -97,10 +106,10 @@ impl Survey {
     }
 
     /// Adds a node and all below it. About `above` boxes of its ancestors reach it.
-    fn add<P: Placement>(
+    fn add<B: Face, P: Placement<B>>(
         &mut self,
-        cell: Aabb,
-        boxes: &[Aabb],
+        cell: B,
+        boxes: &[B],
         depth: usize,
         above: f64,
     ) -> Result<(), Unsuitable> {
@@ -108,7 +117,10 @@ impl Survey {
         let takers: Vec<u8> = boxes.iter().filter(|_| splits).map(|aabb| P::takers(&cell, aabb)).collect();
         let own = boxes.len() - takers.iter().filter(|&&takers| takers != 0).count();
 
-        self.node_bytes += size_of::<Node<P::Entry, Boxed<P::Entry>>>();
+        self.node_bytes += match B::AXES {
+            2 => size_of::<Node<P::Entry, Boxed<P::Entry, 4>, 4>>(),
+            _ => size_of::<Node<P::Entry, Boxed<P::Entry, 8>, 8>>(),
+        };
         self.entry_bytes += if own == 0 { 0 } else { own.next_power_of_two().max(4) * size_of::<P::Entry>() };
         if (self.node_bytes + self.entry_bytes) as u64 > MAX_BYTES {
             return Err(Unsuitable::TooLarge(match P::PARTNERS {
@@ -121,15 +133,17 @@ impl Survey {
         let own = own as f64;
         *if splits { &mut self.parent_tests } else { &mut self.leaf_tests } += match P::PARTNERS {
             // Every box within the node's reach queries it.
-            Partners::Anywhere => own * boxes.len() as f64 * if splits { 4.0 } else { 1.0 },
+            Partners::Anywhere => {
+                own * boxes.len() as f64 * if splits { f64::from(1 << B::AXES) } else { 1.0 }
+            }
             _ => own * own / 2.0,
         };
         self.parent_tests += own * above;
-        for index in (0..4).filter(|_| splits) {
+        for index in (0..1 << B::AXES).filter(|_| splits) {
             let taken = boxes.iter().zip(&takers).filter(|&(_, takers)| takers >> index & 1 != 0);
-            let taken: Vec<Aabb> = taken.map(|(&aabb, _)| aabb).collect();
-            // Boxes along a line reach about half of the cells on the next level.
-            self.add::<P>(quadrant(&cell, index), &taken, depth + 1, (above + own) / 2.0)?;
+            let taken: Vec<B> = taken.map(|(&aabb, _)| aabb).collect();
+            // Boxes across a midline reach about half of the cells on the next level.
+            self.add::<B, P>(child_cell(&cell, index), &taken, depth + 1, (above + own) / 2.0)?;
         }
         Ok(())
     }

@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 
-use quadrille::{Aabb, Circle, Handle, Id, Nearest, Part, Ray, Region, Search, Source};
+use quadrille::generic::{Part, Search, Source};
+use quadrille::{Aabb, Handle, Id};
 
-use super::textbook::is_window;
-use crate::measure::{self, Direction};
+use crate::face::Face;
+use crate::query::{Answers, Query};
 
 /// A node or a leaf.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Cell {
-    /// Its square of the plane. Quadrille's leaves have none, nor have some of its nodes: see [`Part::cell`].
-    pub square: Option<Aabb>,
+pub struct Cell<B = Aabb> {
+    /// Its square or cube of space. Quadrille's leaves have none, nor have some of its nodes: see [`Part::cell`].
+    pub square: Option<B>,
     /// What a query must meet to visit it: the square, the square doubled in `loose`, or Quadrille's tight box.
-    pub bounds: Aabb,
+    pub bounds: B,
     /// The number of nodes above it.
     pub depth: usize,
     /// The boxes in it and below it.
@@ -26,59 +27,23 @@ pub struct Cell {
 
 /// What a query did.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Trace {
+pub struct Trace<B = Aabb> {
     /// The cells that it opened.
-    pub visited: Vec<Cell>,
+    pub visited: Vec<Cell<B>>,
     /// The ids that it found, sorted. In a [`quadrille::Quadtree`] they are the indices of the handles.
     pub hits: Vec<u32>,
 }
 
-/// A query to trace.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Query {
-    /// The boxes that overlap a box.
-    Window(Aabb),
-    /// The boxes within a radius of a centre.
-    Circle([f32; 2], f32),
-    /// Every box on a ray from an origin in a direction.
-    Ray([f32; 2], [f32; 2]),
-    /// So many boxes nearest to a point.
-    Nearest([f32; 2], usize),
-}
-
-impl Query {
-    /// How far along the query the box is, if the query can find it.
-    pub(super) fn distance(self, aabb: Aabb) -> Option<f32> {
-        let offsets = |from: [f32; 2]| {
-            let is_finite = Aabb::from_point(from).is_valid();
-            is_finite.then(|| measure::offsets(<[f32; 4]>::from(aabb).map(f64::from), from.map(f64::from)))
-        };
-        match self {
-            Self::Window(window) => (is_window(window) && window.overlaps(&aabb)).then_some(0.0),
-            Self::Circle(center, radius) => Circle::new(center, radius).overlaps(&aabb).then_some(0.0),
-            Self::Ray(origin, [0.0, 0.0]) => Self::Window(Aabb::from_point(origin)).distance(aabb),
-            Self::Ray(origin, direction) => {
-                Some(Direction::new(direction.map(f64::from))?.along(offsets(origin)?)? as f32)
-            }
-            Self::Nearest(point, _) => Some(measure::straight(offsets(point)?) as f32),
-        }
-    }
-
-    pub(super) fn most_hits(self) -> usize {
-        if let Self::Nearest(_, count) = self { count } else { usize::MAX }
-    }
-}
-
 /// A tree that shows its cells. Quadrille's trees deref to one.
-pub trait Inspect {
+pub trait Inspect<B: Face = Aabb> {
     /// Shows `enter` each cell before its children, and skips those if it gives `false`.
-    fn walk(&self, enter: &mut dyn FnMut(Cell) -> bool);
+    fn walk(&self, enter: &mut dyn FnMut(Cell<B>) -> bool);
 
     /// Runs a query, and tells where it went.
-    fn trace(&self, query: Query) -> Trace;
+    fn trace(&self, query: Query<B>) -> Trace<B>;
 
     /// Every cell, in the order of [`walk`](Self::walk).
-    fn cells(&self) -> Vec<Cell> {
+    fn cells(&self) -> Vec<Cell<B>> {
         let mut cells = Vec::new();
         self.walk(&mut |cell| {
             cells.push(cell);
@@ -105,21 +70,17 @@ impl Numbered for Handle {
     }
 }
 
-impl<S: Source<Id: Numbered>> Inspect for Search<S> {
-    fn walk(&self, enter: &mut dyn FnMut(Cell) -> bool) {
+impl<B: Face, S: Source<B, Id: Numbered>> Inspect<B> for Search<S, B> {
+    fn walk(&self, enter: &mut dyn FnMut(Cell<B>) -> bool) {
         Search::walk(self, |part, depth| enter(describe(part, depth)));
     }
 
-    fn trace(&self, query: Query) -> Trace {
-        let (mut opened, mut ids, mut hits) = (HashSet::new(), Vec::new(), Vec::new());
-        let traced = self.traced(|part| _ = opened.insert(part.key()));
-        match query {
-            Query::Window(window) => traced.query(window, &mut ids),
-            Query::Circle(center, radius) => traced.query(Circle::new(center, radius), &mut ids),
-            Query::Ray(origin, direction) => traced.query(Ray::new(origin, direction), &mut hits),
-            Query::Nearest(point, count) => traced.query(Nearest::new(point, count), &mut hits),
-        }
-        ids.extend(hits.iter().map(|hit| hit.id));
+    fn trace(&self, query: Query<B>) -> Trace<B> {
+        let mut opened = HashSet::new();
+        let ids = match query.ask(&self.traced(|part| _ = opened.insert(part.key()))) {
+            Answers::Ids(ids) => ids,
+            Answers::Hits(hits) => hits.into_iter().map(|(id, _)| id).collect(),
+        };
         let mut trace = Trace { visited: Vec::new(), hits: ids.into_iter().map(Numbered::number).collect() };
         trace.hits.sort_unstable();
         // Only a walk knows the depths.
@@ -132,7 +93,7 @@ impl<S: Source<Id: Numbered>> Inspect for Search<S> {
     }
 }
 
-fn describe<I: Id>(part: Part<'_, I>, depth: usize) -> Cell {
+fn describe<I: Id, B: Face>(part: Part<'_, I, B>, depth: usize) -> Cell<B> {
     let (count, is_leaf) = (part.count(), part.is_leaf());
     let own = if is_leaf { count } else { 0 };
     Cell { square: part.cell(), bounds: part.bounds(), depth, count, own, is_leaf }

@@ -1,4 +1,5 @@
 //! Textbook spatial indexes and Quadrille's own two, behind one trait, so that they can be compared.
+//! Each serves every [`Face`].
 //!
 //! ```
 //! use quadrille::Aabb;
@@ -20,6 +21,7 @@ mod nodes;
 mod ours;
 mod placement;
 mod scan;
+mod strict;
 mod textbook;
 mod tree;
 
@@ -27,24 +29,26 @@ use quadrille::Aabb;
 
 pub use self::estimate::Unsuitable;
 pub use self::grid::Grid;
-pub use self::inspect::{Cell, Inspect, Query, Trace};
+pub use self::inspect::{Cell, Inspect, Trace};
 pub use self::name::Name;
-pub use self::tree::StrictTree;
+pub use self::strict::StrictTree;
+use crate::face::Face;
+pub use crate::query::Query;
 
 /// A way to keep boxes. An id is a position in the slice that it was built from, and all runs on one thread.
 ///
 /// The calls that count their work are apart from the others, which pay nothing for it.
-pub trait Layout: Send {
+pub trait Layout<B: Face = Aabb>: Send {
     /// Replaces the contents. Ask [`Name::check_build`] first: some layouts grow without bound on some boxes.
-    fn build(&mut self, boxes: &[Aabb]) -> Result<(), Error>;
+    fn build(&mut self, boxes: &[B]) -> Result<(), Error>;
 
     /// Ages `editable` as a long game would, and leaves it with the `boxes` that it was built from.
-    fn churn(&mut self, _boxes: &[Aabb]) -> Result<(), Error> {
+    fn churn(&mut self, _boxes: &[B]) -> Result<(), Error> {
         Ok(())
     }
 
     /// Replaces `hits` with the boxes that overlap `window`, in any order.
-    fn query(&mut self, window: Aabb, hits: &mut Vec<u32>);
+    fn query(&mut self, window: B, hits: &mut Vec<u32>);
 
     /// Finds the overlapping pairs, keeps them in a buffer that it reuses, and gives their number.
     fn pairs(&mut self) -> Result<usize, Error>;
@@ -53,7 +57,7 @@ pub trait Layout: Send {
     fn found_pairs(&self) -> Vec<[u32; 2]>;
 
     /// What [`query`](Self::query) costs.
-    fn query_work(&mut self, window: Aabb) -> Work;
+    fn query_work(&mut self, window: B) -> Work;
 
     /// What [`pairs`](Self::pairs) costs.
     fn pair_work(&mut self) -> Work;
@@ -62,7 +66,7 @@ pub trait Layout: Send {
     fn bytes(&self) -> usize;
 
     /// Its cells, if it is a tree.
-    fn tree(&self) -> Option<&dyn Inspect> {
+    fn tree(&self) -> Option<&dyn Inspect<B>> {
         None
     }
 }

@@ -9,6 +9,7 @@ use super::scan::Scan;
 use super::textbook::Adapter;
 use super::tree::Tree;
 use super::{Grid, Layout, Settings};
+use crate::face::Face;
 
 /// A kind of [`Layout`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -29,9 +30,9 @@ pub enum Name {
     Grid,
     /// [`Strict`](Self::Strict), with its nodes in a pool.
     Pooled,
-    /// [`quadrille::Quadtree`], filled one box at a time.
+    /// Quadrille's editable tree, filled one box at a time.
     Editable,
-    /// [`quadrille::LinearQuadtree`].
+    /// Quadrille's linear tree.
     Linear,
 }
 
@@ -77,16 +78,23 @@ impl Name {
     }
 
     /// An empty layout of this kind.
-    pub fn layout(self, settings: Settings) -> Box<dyn Layout> {
+    pub fn layout<B: Face>(self, settings: Settings) -> Box<dyn Layout<B>> {
+        if B::AXES == 2 { self.with_fan::<B, 4>(settings) } else { self.with_fan::<B, 8>(settings) }
+    }
+
+    fn with_fan<B: Face, const FAN: usize>(self, settings: Settings) -> Box<dyn Layout<B>> {
+        let world = B::default();
         match self {
             Self::Scan => Adapter::boxed(Scan(Vec::new())),
             Self::List => Adapter::boxed(Scan(LinkedList::new())),
-            Self::Point => Adapter::boxed(Tree::<Point, Boxed<_>>::empty(settings)),
-            Self::Strict => Adapter::boxed(Tree::<Strict, Boxed<_>>::empty(settings)),
-            Self::Duplicating => Adapter::boxed(Tree::<Duplicating, Boxed<_>>::empty(settings)),
-            Self::Loose => Adapter::boxed(Tree::<Loose, Boxed<_>>::empty(settings)),
+            Self::Point => Adapter::boxed(Tree::<B, Point, Boxed<_, FAN>, FAN>::new(world, settings)),
+            Self::Strict => Adapter::boxed(Tree::<B, Strict, Boxed<_, FAN>, FAN>::new(world, settings)),
+            Self::Duplicating => {
+                Adapter::boxed(Tree::<B, Duplicating, Boxed<_, FAN>, FAN>::new(world, settings))
+            }
+            Self::Loose => Adapter::boxed(Tree::<B, Loose, Boxed<_, FAN>, FAN>::new(world, settings)),
             Self::Grid => Box::new(Grid::default()),
-            Self::Pooled => Adapter::boxed(Tree::<Strict, Pooled<_>>::empty(settings)),
+            Self::Pooled => Adapter::boxed(Tree::<B, Strict, Pooled<_, FAN>, FAN>::new(world, settings)),
             Self::Editable => Box::new(Editable::default()),
             Self::Linear => Box::new(Linear::default()),
         }

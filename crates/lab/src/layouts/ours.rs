@@ -1,21 +1,23 @@
 //! Quadrille's own two layouts, driven through its public interface as a user would.
 
-use quadrille::{Aabb, Handle, LinearQuadtree, Pairs, Quadtree, Search, WholeTree};
+use quadrille::generic::{Search, WholeTree};
+use quadrille::{Handle, Pairs};
 use quadrille_scenes::Rng;
 
 use super::inspect::Numbered;
 use super::{Error, Inspect, Layout, Work};
+use crate::face::{EditableTree, Face, LinearTree};
 
 #[derive(Default)]
-pub struct Linear {
-    tree: LinearQuadtree,
+pub struct Linear<B: Face> {
+    tree: B::Linear,
     pairs: Pairs,
 }
 
 /// A box's id is the index of its handle, since a new pool hands them out in order.
 #[derive(Default)]
-pub struct Editable {
-    tree: Quadtree<()>,
+pub struct Editable<B: Face> {
+    tree: B::Editable,
     pairs: Pairs<[Handle; 2]>,
     hits: Vec<Handle>,
 }
@@ -32,7 +34,7 @@ macro_rules! searches {
             self.pairs.iter().map(|pair| pair.map(Numbered::number)).collect()
         }
 
-        fn query_work(&mut self, window: Aabb) -> Work {
+        fn query_work(&mut self, window: B) -> Work {
             query_work(&self.tree, window)
         }
 
@@ -45,36 +47,36 @@ macro_rules! searches {
             self.tree.stats().bytes
         }
 
-        fn tree(&self) -> Option<&dyn Inspect> {
+        fn tree(&self) -> Option<&dyn Inspect<B>> {
             Some(&*self.tree)
         }
     };
 }
 
-impl Layout for Linear {
-    fn build(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+impl<B: Face> Layout<B> for Linear<B> {
+    fn build(&mut self, boxes: &[B]) -> Result<(), Error> {
         Ok(self.tree.rebuild(boxes)?)
     }
 
-    fn query(&mut self, window: Aabb, hits: &mut Vec<u32>) {
-        self.tree.query(window, hits);
+    fn query(&mut self, window: B, hits: &mut Vec<u32>) {
+        window.find(&self.tree, hits);
     }
 
     searches!();
 }
 
-impl Layout for Editable {
-    fn build(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        let mut tree = Quadtree::with_capacity(boxes.len());
-        boxes.iter().try_for_each(|&aabb| tree.insert(aabb, ()).map(drop))?;
+impl<B: Face> Layout<B> for Editable<B> {
+    fn build(&mut self, boxes: &[B]) -> Result<(), Error> {
+        let mut tree = B::Editable::with_capacity(boxes.len());
+        boxes.iter().try_for_each(|&aabb| tree.insert(aabb).map(drop))?;
         self.tree = tree;
         Ok(())
     }
 
     /// Batch by batch, every box jumps to the place of another and comes back.
-    fn churn(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+    fn churn(&mut self, boxes: &[B]) -> Result<(), Error> {
         const BATCHES: usize = 4;
-        let homes: Vec<_> = self.tree.iter().map(|(handle, ())| handle).zip(boxes.iter().copied()).collect();
+        let homes: Vec<_> = self.tree.handles().zip(boxes.iter().copied()).collect();
         let mut rng = Rng::new(1);
         for first in 0..BATCHES {
             let batch = || homes.iter().skip(first).step_by(BATCHES);
@@ -84,8 +86,8 @@ impl Layout for Editable {
         Ok(())
     }
 
-    fn query(&mut self, window: Aabb, hits: &mut Vec<u32>) {
-        self.tree.query(window, &mut self.hits);
+    fn query(&mut self, window: B, hits: &mut Vec<u32>) {
+        window.find(&self.tree, &mut self.hits);
         hits.clear();
         hits.extend(self.hits.iter().map(|handle| handle.index()));
     }
@@ -93,9 +95,9 @@ impl Layout for Editable {
     searches!();
 }
 
-fn query_work(tree: &Search<impl WholeTree>, window: Aabb) -> Work {
+fn query_work<B: Face>(tree: &Search<impl WholeTree<B>, B>, window: B) -> Work {
     let mut work = Work::default();
-    tree.traced(|part| work += Work { visits: 1, box_tests: part.boxes().count() as u64 })
-        .query(window, &mut Vec::new());
+    let traced = tree.traced(|part| work += Work { visits: 1, box_tests: part.boxes().count() as u64 });
+    window.find(&traced, &mut Vec::new());
     work
 }

@@ -1,9 +1,10 @@
 //! Where a textbook tree puts a box. This is all that tells the trees apart, besides where their nodes live.
-
-use quadrille::Aabb;
+//!
+//! A cell has 4 children in 2D and 8 in 3D. The number of a child has a bit for each axis, set for the upper half.
 
 use super::Error;
-use super::textbook::Entry;
+use super::textbook::{BoxEntry, Entry, PointEntry};
+use crate::face::Face;
 
 /// Where two boxes that overlap can lie, which decides how pairs are found.
 #[derive(PartialEq)]
@@ -17,19 +18,19 @@ pub enum Partners {
 }
 
 /// A rule for sinking boxes.
-pub trait Placement: Send + 'static {
-    type Entry: Entry;
+pub trait Placement<B: Face>: Send + 'static {
+    type Entry: Entry<Aabb = B>;
     const PARTNERS: Partners;
 
-    /// The quadrants of `cell` that take the box, one bit each. With none, it stays in `cell`.
-    fn takers(cell: &Aabb, aabb: &Aabb) -> u8;
+    /// The children of `cell` that take the box, one bit each. With none, it stays in `cell`.
+    fn takers(cell: &B, aabb: &B) -> u8;
 
     /// A box that a window must meet to find anything in `cell`.
-    fn reach(cell: &Aabb) -> Aabb {
+    fn reach(cell: &B) -> B {
         *cell
     }
 
-    fn check(_boxes: &[Aabb]) -> Result<(), Error> {
+    fn check(_boxes: &[B]) -> Result<(), Error> {
         Ok(())
     }
 }
@@ -37,85 +38,86 @@ pub trait Placement: Send + 'static {
 /// A point always sinks to a leaf.
 pub struct Point;
 
-impl Placement for Point {
-    type Entry = (u32, [f32; 2]);
+impl<B: Face> Placement<B> for Point {
+    type Entry = PointEntry<B>;
     const PARTNERS: Partners = Partners::InLine;
 
-    fn takers(cell: &Aabb, aabb: &Aabb) -> u8 {
-        1 << quadrant_of(cell, aabb.min)
+    fn takers(cell: &B, aabb: &B) -> u8 {
+        1 << child_at(cell, aabb.corners()[0])
     }
 
-    fn check(boxes: &[Aabb]) -> Result<(), Error> {
-        boxes.iter().position(|aabb| aabb.min != aabb.max).map_or(Ok(()), |id| Err(Error::NotAPoint(id)))
+    fn check(boxes: &[B]) -> Result<(), Error> {
+        let has_size = |aabb: &B| *aabb != B::from_point(aabb.corners()[0]);
+        boxes.iter().position(has_size).map_or(Ok(()), |id| Err(Error::NotAPoint(id)))
     }
 }
 
 /// A box that lies across a midline stays in the parent, and one outside the world stays in the root.
 pub struct Strict;
 
-impl Placement for Strict {
-    type Entry = (u32, Aabb);
+impl<B: Face> Placement<B> for Strict {
+    type Entry = BoxEntry<B>;
     const PARTNERS: Partners = Partners::InLine;
 
-    fn takers(cell: &Aabb, aabb: &Aabb) -> u8 {
-        let index = quadrant_of(cell, aabb.min);
-        u8::from((index == quadrant_of(cell, aabb.max)) & cell.contains(aabb)) << index
+    fn takers(cell: &B, aabb: &B) -> u8 {
+        let [low, high] = aabb.corners().map(|corner| child_at(cell, corner));
+        u8::from((low == high) & cell.contains(aabb)) << low
     }
 }
 
-/// A box goes into every quadrant that it touches.
+/// A box goes into every child that it touches.
 pub struct Duplicating;
 
-impl Placement for Duplicating {
-    type Entry = (u32, Aabb);
+impl<B: Face> Placement<B> for Duplicating {
+    type Entry = BoxEntry<B>;
     const PARTNERS: Partners = Partners::Repeated;
 
-    fn takers(cell: &Aabb, aabb: &Aabb) -> u8 {
-        let (low, high) = (quadrant_of(cell, aabb.min), quadrant_of(cell, aabb.max));
-        let corners = [low, high, low & EAST | high & NORTH, high & EAST | low & NORTH];
-        corners.into_iter().fold(0, |takers, index| takers | 1 << index)
+    fn takers(cell: &B, aabb: &B) -> u8 {
+        let [low, high] = aabb.corners().map(|corner| child_at(cell, corner));
+        // Each corner of the box takes some axes from its maximum, and the others from its minimum.
+        (0..1 << B::AXES).fold(0, |takers, axes: usize| takers | 1 << (high & axes | low & !axes))
     }
 }
 
-/// A box goes into the quadrant of its centre, if it fits in that quadrant doubled.
+/// A box goes into the child of its centre, if it fits in that child doubled.
 pub struct Loose;
 
-impl Placement for Loose {
-    type Entry = (u32, Aabb);
+impl<B: Face> Placement<B> for Loose {
+    type Entry = BoxEntry<B>;
     const PARTNERS: Partners = Partners::Anywhere;
 
-    fn takers(cell: &Aabb, aabb: &Aabb) -> u8 {
-        let index = quadrant_of(cell, aabb.center());
-        u8::from(Self::reach(&quadrant(cell, index)).contains(aabb)) << index
+    fn takers(cell: &B, aabb: &B) -> u8 {
+        let index = child_at(cell, aabb.center());
+        u8::from(Self::reach(&child_cell(cell, index)).contains(aabb)) << index
     }
 
-    fn reach(cell: &Aabb) -> Aabb {
+    fn reach(cell: &B) -> B {
         cell.expanded(cell.half_size()[0])
     }
 }
 
-const EAST: usize = 1;
-const NORTH: usize = 2;
-
 /// Halving the least numbers rounds, which could put the centre outside the cell.
 #[inline]
-fn middle(cell: &Aabb) -> [f32; 2] {
-    let center = cell.center();
-    [0, 1].map(|axis| center[axis].max(cell.min[axis]).min(cell.max[axis]))
+fn middle<B: Face>(cell: &B) -> B::Point {
+    let (center, [min, max]) = (cell.center(), cell.corners());
+    B::point(|axis| {
+        let raised = if center[axis] < min[axis] { min[axis] } else { center[axis] };
+        if raised > max[axis] { max[axis] } else { raised }
+    })
 }
 
 /// A midline belongs to its upper side alone, so boxes on two sides of it cannot touch.
 #[inline]
-fn quadrant_of(cell: &Aabb, [x, y]: [f32; 2]) -> usize {
-    let [mid_x, mid_y] = middle(cell);
-    usize::from(x >= mid_x) * EAST + usize::from(y >= mid_y) * NORTH
+fn child_at<B: Face>(cell: &B, point: B::Point) -> usize {
+    let middle = middle(cell);
+    (0..B::AXES).map(|axis| usize::from(point[axis] >= middle[axis]) << axis).sum()
 }
 
 #[inline]
-pub fn quadrant(cell: &Aabb, index: usize) -> Aabb {
-    let stops = [cell.min, middle(cell), cell.max];
-    let (column, row) = (usize::from(index & EAST != 0), usize::from(index & NORTH != 0));
-    Aabb::new([stops[column][0], stops[row][1]], [stops[column + 1][0], stops[row + 1][1]])
+pub fn child_cell<B: Face>(cell: &B, index: usize) -> B {
+    let [min, max] = cell.corners();
+    let stops = [min, middle(cell), max];
+    B::from_corners([0, 1].map(|corner| B::point(|axis| stops[corner + (index >> axis & 1)][axis])))
 }
 
 /// The indices in a set of [`takers`](Placement::takers).
@@ -128,10 +130,10 @@ pub fn indices(mut takers: u8) -> impl Iterator<Item = usize> {
     })
 }
 
-/// The root's cell: a square around the boxes, as far as `f32` reaches.
-pub fn world(boxes: &[Aabb]) -> Aabb {
+/// The root's cell: a square or a cube around the boxes, as far as a coordinate reaches.
+pub fn world<B: Face>(boxes: &[B]) -> B {
     let bounds = boxes.iter().copied().reduce(|all, aabb| all.union(&aabb)).unwrap_or_default();
-    let [half_width, half_height] = bounds.half_size();
-    let far_corner = bounds.min.map(|side| (side + 2.0 * half_width.max(half_height)).min(f32::MAX));
-    bounds.union(&Aabb::from_point(far_corner))
+    let side = (0..B::AXES).map(|axis| 2.0 * bounds.half_size()[axis].into()).fold(0.0, f64::max);
+    let limit = <B::Float as quadrille::generic::Float>::LIMIT.into();
+    bounds.union(&B::from_point(B::point(|axis| B::round((bounds.interval(axis)[0] + side).min(limit)))))
 }

@@ -1,8 +1,11 @@
 //! What the scans and the textbook trees share: each search is written once, and runs with or without counting.
 
-use quadrille::{Aabb, DEFAULT_LIMIT};
+use std::marker::PhantomData;
+
+use quadrille::DEFAULT_LIMIT;
 
 use super::{Error, Inspect, Layout, Work};
+use crate::face::Face;
 
 /// Hears what a search does. `()` does not listen, and compiles to nothing.
 pub trait Meter {
@@ -19,42 +22,64 @@ impl Meter for Work {
 
 /// A box or a point, with its id.
 pub trait Entry: Copy + Send + 'static {
-    fn new(id: u32, aabb: Aabb) -> Self;
+    type Aabb: Face;
+
+    fn new(id: u32, aabb: Self::Aabb) -> Self;
     fn id(&self) -> u32;
-    fn aabb(&self) -> Aabb;
+    fn aabb(&self) -> Self::Aabb;
 }
 
-impl Entry for (u32, Aabb) {
-    fn new(id: u32, aabb: Aabb) -> Self {
-        (id, aabb)
+#[derive(Clone, Copy, PartialEq)]
+pub struct BoxEntry<B> {
+    id: u32,
+    aabb: B,
+}
+
+impl<B: Face> Entry for BoxEntry<B> {
+    type Aabb = B;
+
+    fn new(id: u32, aabb: B) -> Self {
+        Self { id, aabb }
     }
 
     fn id(&self) -> u32 {
-        self.0
+        self.id
     }
 
-    fn aabb(&self) -> Aabb {
-        self.1
+    fn aabb(&self) -> B {
+        self.aabb
     }
 }
 
-impl Entry for (u32, [f32; 2]) {
-    fn new(id: u32, aabb: Aabb) -> Self {
-        (id, aabb.min)
+#[derive(Clone, Copy)]
+pub struct PointEntry<B: Face> {
+    id: u32,
+    point: B::Point,
+}
+
+impl<B: Face> Entry for PointEntry<B> {
+    type Aabb = B;
+
+    fn new(id: u32, aabb: B) -> Self {
+        Self { id, point: aabb.corners()[0] }
     }
 
     fn id(&self) -> u32 {
-        self.0
+        self.id
     }
 
-    fn aabb(&self) -> Aabb {
-        Aabb::from_point(self.1)
+    fn aabb(&self) -> B {
+        B::from_point(self.point)
     }
 }
 
 /// Calls `hit` with the id of each entry that overlaps `window`.
 #[inline]
-pub fn scan<'a, E: Entry>(entries: impl IntoIterator<Item = &'a E>, window: Aabb, mut hit: impl FnMut(u32)) {
+pub fn scan<'a, E: Entry>(
+    entries: impl IntoIterator<Item = &'a E>,
+    window: E::Aabb,
+    mut hit: impl FnMut(u32),
+) {
     entries.into_iter().filter(|entry| entry.aabb().overlaps(&window)).for_each(|entry| hit(entry.id()));
 }
 
@@ -80,39 +105,40 @@ pub fn check_room(pairs: usize) -> Result<(), Error> {
     if pairs > DEFAULT_LIMIT { Err(Error::TooManyPairs) } else { Ok(()) }
 }
 
-pub fn check_boxes(boxes: &[Aabb]) -> Result<(), Error> {
+pub fn check_boxes<B: Face>(boxes: &[B]) -> Result<(), Error> {
     boxes.iter().position(|aabb| !aabb.is_valid()).map_or(Ok(()), |id| Err(Error::InvalidBox(id)))
 }
 
 /// Whether a window can hold anything: it has no NaN, and no min above its max.
-pub fn is_window(window: Aabb) -> bool {
+pub fn is_window<B: Face>(window: B) -> bool {
     window.overlaps(&window)
 }
 
 /// A layout whose searches append to an empty list, and report to a [`Meter`].
-pub trait Textbook: Send + 'static {
-    fn fill(&mut self, boxes: &[Aabb]) -> Result<(), Error>;
-    fn find(&self, window: Aabb, hits: &mut Vec<u32>, meter: &mut impl Meter);
+pub trait Textbook<B: Face>: Send + 'static {
+    fn fill(&mut self, boxes: &[B]) -> Result<(), Error>;
+    fn find(&self, window: B, hits: &mut Vec<u32>, meter: &mut impl Meter);
     fn find_pairs(&self, pairs: &mut Vec<[u32; 2]>, meter: &mut impl Meter) -> Result<(), Error>;
     fn size(&self) -> usize;
 
-    fn as_tree(&self) -> Option<&dyn Inspect> {
+    fn as_tree(&self) -> Option<&dyn Inspect<B>> {
         None
     }
 }
 
 /// Makes a [`Layout`] of a [`Textbook`].
-pub struct Adapter<T> {
+pub struct Adapter<T, B> {
     index: T,
     pairs: Vec<[u32; 2]>,
+    face: PhantomData<B>,
 }
 
-impl<T: Textbook> Adapter<T> {
-    pub fn boxed(index: T) -> Box<dyn Layout> {
-        Box::new(Self { index, pairs: Vec::new() })
+impl<B: Face, T: Textbook<B>> Adapter<T, B> {
+    pub fn boxed(index: T) -> Box<dyn Layout<B>> {
+        Box::new(Self { index, pairs: Vec::new(), face: PhantomData })
     }
 
-    fn run_query(&self, window: Aabb, hits: &mut Vec<u32>, meter: &mut impl Meter) {
+    fn run_query(&self, window: B, hits: &mut Vec<u32>, meter: &mut impl Meter) {
         hits.clear();
         if is_window(window) {
             self.index.find(window, hits, meter);
@@ -126,13 +152,13 @@ impl<T: Textbook> Adapter<T> {
     }
 }
 
-impl<T: Textbook> Layout for Adapter<T> {
-    fn build(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+impl<B: Face, T: Textbook<B>> Layout<B> for Adapter<T, B> {
+    fn build(&mut self, boxes: &[B]) -> Result<(), Error> {
         check_boxes(boxes)?;
         self.index.fill(boxes)
     }
 
-    fn query(&mut self, window: Aabb, hits: &mut Vec<u32>) {
+    fn query(&mut self, window: B, hits: &mut Vec<u32>) {
         self.run_query(window, hits, &mut ());
     }
 
@@ -144,7 +170,7 @@ impl<T: Textbook> Layout for Adapter<T> {
         self.pairs.clone()
     }
 
-    fn query_work(&mut self, window: Aabb) -> Work {
+    fn query_work(&mut self, window: B) -> Work {
         let mut work = Work::default();
         self.run_query(window, &mut Vec::new(), &mut work);
         work
@@ -161,7 +187,7 @@ impl<T: Textbook> Layout for Adapter<T> {
         self.index.size()
     }
 
-    fn tree(&self) -> Option<&dyn Inspect> {
+    fn tree(&self) -> Option<&dyn Inspect<B>> {
         self.index.as_tree()
     }
 }

@@ -1,31 +1,28 @@
-//! The textbook quadtree, written once for every [`Placement`] and every kind of [`Nodes`].
+//! The textbook quadtree and octree, written once for every [`Placement`] and every kind of [`Nodes`].
 //!
 //! A node is split exactly when more boxes than the capacity are in it or below it and the depth allows, so the
 //! shape depends on the boxes alone, and not on the order of edits.
 
 use std::{cmp::Reverse, collections::BinaryHeap, marker::PhantomData, mem};
 
-use quadrille::Aabb;
-
-use super::nodes::{Boxed, Node, Nodes};
-use super::placement::{Partners, Placement, Strict, indices, quadrant, world};
+use super::nodes::{Node, Nodes};
+use super::placement::{Partners, Placement, child_cell, indices, world};
 use super::textbook::{Entry, Meter, Textbook, check_room, each_with_each, scan, tests_among};
 use super::{Cell, Error, Inspect, Query, Settings, Trace};
+use crate::face::Face;
 
-type NodeOf<N> = Node<<N as Nodes>::Entry, <N as Nodes>::Link>;
-
-pub struct Tree<P, N> {
-    nodes: N,
-    settings: Settings,
-    placement: PhantomData<P>,
+pub struct Tree<B, P, N, const FAN: usize> {
+    pub(super) nodes: N,
+    pub(super) settings: Settings,
+    rules: PhantomData<(B, P)>,
 }
 
-impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
-    pub fn empty(settings: Settings) -> Self {
-        Self { nodes: N::new(Aabb::default()), settings, placement: PhantomData }
+impl<B: Face, P: Placement<B>, N: Nodes<P::Entry, FAN>, const FAN: usize> Tree<B, P, N, FAN> {
+    pub fn new(world: B, settings: Settings) -> Self {
+        Self { nodes: N::new(world), settings, rules: PhantomData }
     }
 
-    fn add(at: &mut N::Cursor<'_>, entry: P::Entry, depth: usize, settings: Settings) {
+    pub(super) fn add(at: &mut N::Cursor<'_>, entry: P::Entry, depth: usize, settings: Settings) {
         let node = N::node(at);
         node.count += 1;
         if node.children.is_some() {
@@ -34,7 +31,8 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
         node.entries.push(entry);
         if settings.splits(node.count, depth) {
             let (cell, entries) = (node.cell, mem::take(&mut node.entries));
-            N::node(at).children = Some([0, 1, 2, 3].map(|index| N::allocate(at, quadrant(&cell, index))));
+            N::node(at).children =
+                Some(std::array::from_fn(|index| N::allocate(at, child_cell(&cell, index))));
             entries.into_iter().for_each(|entry| Self::sink(at, entry, depth, settings));
         }
     }
@@ -49,18 +47,32 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
         indices(takers).for_each(|index| Self::add(&mut N::child(at, index), entry, depth + 1, settings));
     }
 
-    fn children<'a>(&'a self, node: &'a NodeOf<N>) -> impl Iterator<Item = &'a NodeOf<N>> {
+    fn children<'a>(
+        &'a self,
+        node: &'a Node<P::Entry, N::Link, FAN>,
+    ) -> impl Iterator<Item = &'a Node<P::Entry, N::Link, FAN>> {
         node.children.as_ref().map_or(&[][..], |links| links).iter().map(|link| self.nodes.follow(link))
     }
 
     /// Shows `enter` a node and, if it gives `true`, those below.
-    fn descend(&self, node: &NodeOf<N>, depth: usize, enter: &mut impl FnMut(&NodeOf<N>, usize) -> bool) {
+    fn descend(
+        &self,
+        node: &Node<P::Entry, N::Link, FAN>,
+        depth: usize,
+        enter: &mut impl FnMut(&Node<P::Entry, N::Link, FAN>, usize) -> bool,
+    ) {
         if enter(node, depth) {
             self.children(node).for_each(|child| self.descend(child, depth + 1, enter));
         }
     }
 
-    fn search(&self, node: &NodeOf<N>, window: Aabb, hit: &mut impl FnMut(u32), meter: &mut impl Meter) {
+    fn search(
+        &self,
+        node: &Node<P::Entry, N::Link, FAN>,
+        window: B,
+        hit: &mut impl FnMut(u32),
+        meter: &mut impl Meter,
+    ) {
         meter.count(1, node.entries.len());
         scan(&node.entries, window, &mut *hit);
         for child in self.children(node).filter(|child| P::reach(&child.cell).overlaps(&window)) {
@@ -71,7 +83,7 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
     /// Finds the pairs in and below a node. `above[first..]` are the boxes of its ancestors that reach it.
     fn pairs_below(
         &self,
-        node: &NodeOf<N>,
+        node: &Node<P::Entry, N::Link, FAN>,
         (above, first): (&mut Vec<P::Entry>, usize),
         pairs: &mut Vec<[u32; 2]>,
         meter: &mut impl Meter,
@@ -102,7 +114,7 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
     /// Lets each box in and below a node query the tree. In the tree's order, a query finds its nodes cached.
     fn pairs_by_query(
         &self,
-        node: &NodeOf<N>,
+        node: &Node<P::Entry, N::Link, FAN>,
         pairs: &mut Vec<[u32; 2]>,
         meter: &mut impl Meter,
     ) -> Result<(), Error> {
@@ -114,14 +126,14 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Tree<P, N> {
         self.children(node).try_for_each(|child| self.pairs_by_query(child, pairs, meter))
     }
 
-    fn describe(node: &NodeOf<N>, depth: usize) -> Cell {
+    fn describe(node: &Node<P::Entry, N::Link, FAN>, depth: usize) -> Cell<B> {
         let (count, own, is_leaf) = (node.count, node.entries.len(), node.children.is_none());
         Cell { square: Some(node.cell), bounds: P::reach(&node.cell), depth, count, own, is_leaf }
     }
 }
 
-impl<P: Placement, N: Nodes<Entry = P::Entry>> Textbook for Tree<P, N> {
-    fn fill(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
+impl<B: Face, P: Placement<B>, N: Nodes<P::Entry, FAN>, const FAN: usize> Textbook<B> for Tree<B, P, N, FAN> {
+    fn fill(&mut self, boxes: &[B]) -> Result<(), Error> {
         P::check(boxes)?;
         self.nodes = N::new(world(boxes));
         for (id, &aabb) in (0..).zip(boxes) {
@@ -130,7 +142,7 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Textbook for Tree<P, N> {
         Ok(())
     }
 
-    fn find(&self, window: Aabb, hits: &mut Vec<u32>, meter: &mut impl Meter) {
+    fn find(&self, window: B, hits: &mut Vec<u32>, meter: &mut impl Meter) {
         self.search(self.nodes.root(), window, &mut |id| hits.push(id), meter);
         if P::PARTNERS == Partners::Repeated {
             hits.sort_unstable();
@@ -160,25 +172,25 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Textbook for Tree<P, N> {
         bytes
     }
 
-    fn as_tree(&self) -> Option<&dyn Inspect> {
+    fn as_tree(&self) -> Option<&dyn Inspect<B>> {
         Some(self)
     }
 }
 
-impl<P: Placement, N: Nodes<Entry = P::Entry>> Inspect for Tree<P, N> {
-    fn walk(&self, enter: &mut dyn FnMut(Cell) -> bool) {
+impl<B: Face, P: Placement<B>, N: Nodes<P::Entry, FAN>, const FAN: usize> Inspect<B> for Tree<B, P, N, FAN> {
+    fn walk(&self, enter: &mut dyn FnMut(Cell<B>) -> bool) {
         self.descend(self.nodes.root(), 0, &mut |node, depth| enter(Self::describe(node, depth)));
     }
 
     /// Takes nodes and boxes from one queue, nearest first. At one distance nodes go first, then lower ids.
-    fn trace(&self, query: Query) -> Trace {
+    fn trace(&self, query: Query<B>) -> Trace<B> {
         #[derive(PartialEq, Eq, PartialOrd, Ord)]
         enum Next {
             Node(usize),
             Hit(u32),
         }
         // A distance is never negative, so its bits are in order.
-        let rank = |aabb: Aabb| query.distance(aabb).map(f32::to_bits);
+        let rank = |aabb: B| query.distance(&aabb).map(f64::to_bits);
         let (mut trace, mut reached) = (Trace::default(), vec![(self.nodes.root(), 0)]);
         let mut queue = BinaryHeap::from([Reverse((0, Next::Node(0)))]);
         let mut seen = std::collections::HashSet::new();
@@ -206,91 +218,4 @@ impl<P: Placement, N: Nodes<Entry = P::Entry>> Inspect for Tree<P, N> {
         trace.hits.sort_unstable();
         trace
     }
-}
-
-/// The `strict` tree, for edits one at a time. Its ids are the caller's, who also remembers where each box is.
-///
-/// ```
-/// use quadrille::Aabb;
-/// use quadrille_lab::layouts::{Inspect, Settings, StrictTree};
-///
-/// let mut tree = StrictTree::new(Aabb::new([0.0; 2], [8.0; 2]), Settings { capacity: 1, depth: 4 });
-/// let [a, b] = [[1.0, 1.0], [7.0, 7.0]].map(Aabb::from_point);
-/// tree.insert(0, a)?;
-/// tree.insert(1, b)?;
-/// assert_eq!(tree.cells().len(), 5);
-/// assert!(tree.remove(1, b));
-/// assert_eq!(tree.cells().len(), 1);
-/// # Ok::<(), quadrille_lab::layouts::Error>(())
-/// ```
-pub struct StrictTree(BoxedStrict);
-
-type BoxedStrict = Tree<Strict, Boxed<(u32, Aabb)>>;
-type StrictNode = NodeOf<Boxed<(u32, Aabb)>>;
-
-impl StrictTree {
-    /// An empty tree that divides `world`. Boxes outside it stay in the root.
-    pub fn new(world: Aabb, settings: Settings) -> Self {
-        Self(Tree { nodes: Boxed::new(world), settings, placement: PhantomData })
-    }
-
-    /// Adds a box, and splits the cells that it overfills.
-    pub fn insert(&mut self, id: u32, aabb: Aabb) -> Result<(), Error> {
-        BoxedStrict::add(&mut self.0.nodes.edit(), checked(id, aabb)?, 0, self.0.settings);
-        Ok(())
-    }
-
-    /// Takes out a box, and merges the cells that no longer need splitting. Gives whether it was there.
-    pub fn remove(&mut self, id: u32, aabb: Aabb) -> bool {
-        remove(self.0.nodes.edit(), (id, aabb), 0, self.0.settings)
-    }
-
-    /// Moves a box up to the deepest cell that has both its places, and down again. Gives whether it was there.
-    pub fn update(&mut self, id: u32, from: Aabb, to: Aabb) -> Result<bool, Error> {
-        let (moved, settings) = (checked(id, to)?, self.0.settings);
-        let (mut node, mut depth) = (self.0.nodes.edit(), 0);
-        while node.children.is_some()
-            && let Some(index) = taker(node, from).filter(|&index| taker(node, to) == Some(index))
-        {
-            (node, depth) = (&mut node.children.as_mut().expect("the node is split")[index].0, depth + 1);
-        }
-        let found = remove(node, (id, from), depth, settings);
-        if found {
-            BoxedStrict::add(&mut node, moved, depth, settings);
-        }
-        Ok(found)
-    }
-}
-
-impl Inspect for StrictTree {
-    fn walk(&self, enter: &mut dyn FnMut(Cell) -> bool) {
-        self.0.walk(enter);
-    }
-
-    fn trace(&self, query: Query) -> Trace {
-        self.0.trace(query)
-    }
-}
-
-fn checked(id: u32, aabb: Aabb) -> Result<(u32, Aabb), Error> {
-    if aabb.is_valid() { Ok((id, aabb)) } else { Err(Error::InvalidBox(id as usize)) }
-}
-
-fn taker(node: &StrictNode, aabb: Aabb) -> Option<usize> {
-    indices(Strict::takers(&node.cell, &aabb)).next()
-}
-
-fn remove(node: &mut StrictNode, entry: (u32, Aabb), depth: usize, settings: Settings) -> bool {
-    let found = match (taker(node, entry.1), &mut node.children) {
-        (Some(index), Some(children)) => remove(&mut children[index].0, entry, depth + 1, settings),
-        _ => {
-            node.entries.iter().position(|&own| own == entry).map(|at| node.entries.swap_remove(at)).is_some()
-        }
-    };
-    node.count -= usize::from(found);
-    if !settings.splits(node.count, depth) {
-        // No child has more boxes than its parent, so these are all leaves.
-        node.entries.extend(node.children.take().into_iter().flatten().flat_map(|child| child.0.entries));
-    }
-    found
 }

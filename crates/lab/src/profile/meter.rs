@@ -10,6 +10,7 @@ use anyhow::{Result, ensure};
 use super::{
     Phase, Plan, Row, Source, WINDOWS, Workload, counters::Counter, subject::Subject, workload::RUNS,
 };
+use crate::face::Face;
 use crate::layouts::{Name, Unsuitable, Work};
 
 /// A phase is repeated until it has run this long, or [`RUNS`] times.
@@ -49,7 +50,7 @@ impl Meter {
     }
 
     /// Gives a row for each phase of the plan. What the layout refuses or would be too slow for is marked as skipped.
-    pub fn measure(&mut self, name: Name, workload: &Workload, plan: &Plan) -> Result<Vec<Row>> {
+    pub fn measure<B: Face>(&mut self, name: Name, workload: &Workload<B>, plan: &Plan) -> Result<Vec<Row>> {
         ensure!(!workload.boxes.is_empty(), "there are no boxes to profile");
         let mut subject = name
             .check_build(&workload.boxes, plan.settings)
@@ -57,7 +58,15 @@ impl Meter {
         let row = |phase| {
             let count = workload.boxes.len();
             let items = if phase == Phase::Query { WINDOWS } else { count };
-            let mut row = Row { layout: name.name(), phase, count, items, ..Row::default() };
+            let mut row = Row {
+                layout: name.name(),
+                phase,
+                count,
+                items,
+                axes: B::AXES,
+                float: B::FLOAT,
+                ..Row::default()
+            };
             let outcome = subject.as_mut().map_err(|reason| reason.clone()).and_then(|subject| {
                 match phase {
                     Phase::Build => {}
@@ -72,11 +81,11 @@ impl Meter {
         Ok(Phase::ALL.into_iter().filter(|phase| plan.phases.contains(phase)).map(row).collect())
     }
 
-    fn fill(
+    fn fill<B: Face>(
         &mut self,
         row: &mut Row,
-        subject: &mut Subject<'_>,
-        workload: &Workload,
+        subject: &mut Subject<'_, B>,
+        workload: &Workload<B>,
     ) -> Result<(), Unsuitable> {
         subject.warm_up(row.phase)?;
         let (start, mut times, mut misses) = (Instant::now(), Vec::new(), [Vec::new(), Vec::new()]);
@@ -120,13 +129,17 @@ impl Meter {
     }
 }
 
-fn query_work(subject: &mut Subject<'_>, windows: &[quadrille::Aabb]) -> Work {
+fn query_work<B: Face>(subject: &mut Subject<'_, B>, windows: &[B]) -> Work {
     let mut work = Work::default();
     windows.iter().for_each(|&window| work += subject.layout.query_work(window));
     work
 }
 
-fn check_queries(subject: &mut Subject<'_>, workload: &Workload, max_tests: u64) -> Result<(), Unsuitable> {
+fn check_queries<B: Face>(
+    subject: &mut Subject<'_, B>,
+    workload: &Workload<B>,
+    max_tests: u64,
+) -> Result<(), Unsuitable> {
     let (sample, share) = (&workload.batch(1)[..SAMPLE], WINDOWS / SAMPLE);
     if subject.count_hits(sample) > (quadrille::DEFAULT_LIMIT / share) as u64 {
         return Err(Unsuitable::TooManyHits);

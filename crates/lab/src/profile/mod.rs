@@ -4,10 +4,10 @@
 //! hold what that run left.
 //!
 //! ```
-//! use quadrille_lab::{layouts::Name, profile::{Meter, Phase, Plan, Workload}};
+//! use quadrille_lab::{input, layouts::Name, profile::{Meter, Phase, Plan, Workload}};
 //! use quadrille_scenes::Scene;
 //!
-//! let workload = Workload::new(bytemuck::cast_vec(Scene::Balls.boxes(100, 1)))?;
+//! let workload = Workload::new(input::scene::<quadrille::Aabb>(Scene::Balls, 100, 1))?;
 //! let plan = Plan { phases: vec![Phase::Pairs], ..Plan::default() };
 //! let rows = Meter::new().measure(Name::Scan, &workload, &plan)?;
 //! assert_eq!(rows[0].box_tests, Some(100 * 99 / 2));

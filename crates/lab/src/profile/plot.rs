@@ -8,7 +8,6 @@ use plotters::{
     prelude::*,
     style::text_anchor::{HPos, Pos, VPos},
 };
-use quadrille::Aabb;
 
 use super::{Phase, Row};
 use crate::layouts::Name;
@@ -47,9 +46,10 @@ impl Cache {
         types.filter(|(_, holds)| holds.trim() != "Instruction").filter_map(cache).collect()
     }
 
-    /// How many bare boxes fill it.
-    fn boxes(self) -> f64 {
-        f64::from(self.kibibytes) * 1024.0 / size_of::<Aabb>() as f64
+    /// How many bare boxes, like those of a row, fill it.
+    fn boxes(self, like: &Row) -> f64 {
+        let float_bytes = if like.float == "f64" { size_of::<f64>() } else { size_of::<f32>() };
+        f64::from(self.kibibytes) * 1024.0 / (2 * like.axes * float_bytes) as f64
     }
 
     fn label(self) -> String {
@@ -107,8 +107,10 @@ fn draw_panel(area: &Area<'_>, phase: Phase, rows: &[&Row], caches: &[Cache]) ->
     let point = |row: &&Row| (row.count as f64, row.nanoseconds_each.unwrap_or_default());
     let counts = rows.iter().map(|row| point(row).0);
     // The axis runs on to the first cache that holds them all.
-    let roomy =
-        caches.iter().map(|cache| cache.boxes()).find(|&room| counts.clone().all(|count| count <= room));
+    let roomy = caches
+        .iter()
+        .map(|cache| cache.boxes(rows[0]))
+        .find(|&room| counts.clone().all(|count| count <= room));
     let counts = span(counts.chain(roomy));
     let times = span(rows.iter().map(|row| point(row).1));
     let mut chart = ChartBuilder::on(area)
@@ -127,8 +129,8 @@ fn draw_panel(area: &Area<'_>, phase: Phase, rows: &[&Row], caches: &[Cache]) ->
         .y_label_formatter(&short)
         .draw()?;
 
-    for cache in caches.iter().filter(|cache| counts.contains(&cache.boxes())) {
-        let (bottom, top) = ((cache.boxes(), times.start), (cache.boxes(), times.end));
+    for cache in caches.iter().filter(|cache| counts.contains(&cache.boxes(rows[0]))) {
+        let (bottom, top) = ((cache.boxes(rows[0]), times.start), (cache.boxes(rows[0]), times.end));
         chart.draw_series(DashedLineSeries::new([bottom, top], 4, 4, INK.into()))?;
         let style = (FONT, 13).into_font().color(&INK).pos(Pos::new(HPos::Right, VPos::Top));
         chart.draw_series([EmptyElement::at(top) + Text::new(cache.label(), (-4, 2), style)])?;

@@ -5,10 +5,11 @@ use std::{ffi::OsString, fs, io::Read, path::PathBuf};
 
 use anyhow::{Context, Result};
 use bytemuck::{Pod, Zeroable};
-use quadrille::Aabb;
+use quadrille::{d2_f64, d3, d3_f64};
 
 use super::{Phase, Plan, Row, Source, Workload, subject::Subject, valgrind};
 use crate::draft::Draft;
+use crate::face::Face;
 use crate::layouts::{Name, Settings};
 
 /// Valgrind is slow, so it gets this fraction of the box tests that a plan allows.
@@ -22,6 +23,8 @@ struct Job {
     layout: usize,
     /// One bit for each of [`Phase::ALL`].
     phases: usize,
+    /// The size of a box, which tells the four faces apart.
+    box_bytes: usize,
     capacity: usize,
     depth: usize,
     boxes: usize,
@@ -51,7 +54,13 @@ impl Simulator {
     }
 
     /// Replaces the misses in the rows that [`Meter::measure`](super::Meter::measure) gave for a layout.
-    pub fn simulate(&self, name: Name, workload: &Workload, plan: &Plan, rows: &mut [Row]) -> Result<()> {
+    pub fn simulate<B: Face>(
+        &self,
+        name: Name,
+        workload: &Workload<B>,
+        plan: &Plan,
+        rows: &mut [Row],
+    ) -> Result<()> {
         let mut chosen = Vec::new();
         for row in rows.iter_mut().filter(|row| row.skipped.is_none()) {
             (row.l1_misses, row.ll_misses, row.misses) = (None, None, None);
@@ -68,6 +77,7 @@ impl Simulator {
         let job = Job {
             layout: Name::ALL.into_iter().take_while(|&other| other != name).count(),
             phases: chosen.iter().map(|row| 1 << row.phase as usize).sum(),
+            box_bytes: size_of::<B>(),
             capacity: plan.settings.capacity,
             depth: plan.settings.depth,
             boxes: workload.boxes.len(),
@@ -91,8 +101,17 @@ impl Simulator {
 pub fn replay(mut input: impl Read) -> Result<()> {
     let mut job = Job::zeroed();
     input.read_exact(bytemuck::bytes_of_mut(&mut job)).context("there is no job on standard input")?;
+    match job.box_bytes {
+        16 => replay_in::<quadrille::Aabb>(&job, input),
+        24 => replay_in::<d3::Aabb>(&job, input),
+        32 => replay_in::<d2_f64::Aabb>(&job, input),
+        _ => replay_in::<d3_f64::Aabb>(&job, input),
+    }
+}
+
+fn replay_in<B: Face>(job: &Job, mut input: impl Read) -> Result<()> {
     let name = *Name::ALL.get(job.layout).context("the job names no layout")?;
-    let mut read = |count: usize| -> Result<Vec<Aabb>> {
+    let mut read = |count: usize| -> Result<Vec<B>> {
         let mut list = bytemuck::try_zeroed_vec(count).ok().context("the job is too large")?;
         input.read_exact(bytemuck::cast_slice_mut(&mut list))?;
         Ok(list)

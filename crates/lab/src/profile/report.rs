@@ -15,6 +15,10 @@ pub struct Row {
     pub phase: Phase,
     /// The boxes stored.
     pub count: usize,
+    /// Their axes: 2 or 3.
+    pub axes: usize,
+    /// Their coordinates: `f32` or `f64`.
+    pub float: &'static str,
     /// The boxes built from or paired, or the windows queried.
     pub items: usize,
     /// The median time.

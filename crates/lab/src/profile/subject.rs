@@ -1,21 +1,20 @@
 //! Takes one layout through the phases. The timed run and the simulated run share this, so they do the same work.
 
-use quadrille::Aabb;
-
 use super::{Phase, Workload};
+use crate::face::Face;
 use crate::layouts::{Error, Layout, Name, Settings};
 
 /// A layout and what it is given.
-pub(super) struct Subject<'a> {
-    pub layout: Box<dyn Layout>,
-    workload: &'a Workload,
+pub(super) struct Subject<'a, B: Face> {
+    pub layout: Box<dyn Layout<B>>,
+    workload: &'a Workload<B>,
     hits: Vec<u32>,
     aged: bool,
 }
 
-impl<'a> Subject<'a> {
+impl<'a, B: Face> Subject<'a, B> {
     /// Builds the layout, which is also the warm-up of [`Phase::Build`].
-    pub fn new(name: Name, settings: Settings, workload: &'a Workload) -> Result<Self, Error> {
+    pub fn new(name: Name, settings: Settings, workload: &'a Workload<B>) -> Result<Self, Error> {
         let mut layout = name.layout(settings);
         layout.build(&workload.boxes)?;
         Ok(Self { layout, workload, hits: Vec::new(), aged: false })
@@ -42,7 +41,7 @@ impl<'a> Subject<'a> {
     }
 
     /// Lists the boxes in each window, and gives their number in all.
-    pub fn count_hits(&mut self, windows: &[Aabb]) -> u64 {
+    pub fn count_hits(&mut self, windows: &[B]) -> u64 {
         let query = |&window| {
             self.layout.query(window, &mut self.hits);
             self.hits.len() as u64

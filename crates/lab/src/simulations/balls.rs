@@ -5,11 +5,13 @@
 
 use std::time::Duration;
 
-use quadrille::{Aabb, Circle, Error, LinearQuadtree, Pairs, Region};
+use quadrille::{Aabb, Circle, Error, Pairs, Region};
 use quadrille_scenes::Rng;
 use rayon::prelude::*;
 
-use super::{dot, stopwatch};
+use super::ball::Ball;
+use super::stopwatch;
+use crate::face::{Face, LinearTree};
 
 /// The names of a frame's phases, in the order in which they run.
 pub const PHASES: [&str; 4] = ["move", "refresh", "pairs", "collide"];
@@ -19,9 +21,6 @@ const TOP_SPEED: f32 = 0.2;
 
 /// A sprayed ball covers this share of its radius in a frame. Much more would blast a hole in the crowd.
 const SPRAY_SPEED: f32 = 0.4;
-
-/// The share of their overlap by which two balls are pushed apart in a frame. More makes a crowd tremble.
-const SEPARATION: f32 = 0.4;
 
 /// The fewest balls worth moving as a task of their own.
 const BALLS_PER_TASK: usize = 4096;
@@ -37,35 +36,32 @@ pub struct Frame {
 }
 
 /// A world of balls, with the buffers that its frames reuse.
-pub struct Balls {
-    balls: Vec<Ball>,
-    walls: Aabb,
-    boxes: Vec<Aabb>,
-    tree: LinearQuadtree,
+pub struct Balls<B: Face = Aabb> {
+    balls: Vec<Ball<B>>,
+    walls: B,
+    boxes: Vec<B>,
+    tree: B::Linear,
     pairs: Pairs,
 }
 
-impl Balls {
+impl<B: Face<Float = f32>> Balls<B> {
     /// Gives each box the largest ball that fits in it and a random velocity, and puts walls around them all.
     ///
     /// A box keeps its shape and travels with its ball.
-    pub fn new(boxes: &[[f32; 4]], seed: u64) -> Result<Self, Error> {
-        let boxes: Vec<Aabb> = bytemuck::cast_slice(boxes).to_vec();
-        let mut tree = LinearQuadtree::new();
-        tree.par_rebuild(&boxes)?;
+    pub fn new<const N: usize>(boxes: &[[f32; N]], seed: u64) -> Result<Self, Error> {
+        let boxes: Vec<B> = boxes.iter().map(|row| B::from_row(row)).collect();
+        let tree = B::Linear::of(&boxes)?;
 
-        let mut balls: Vec<Ball> = boxes.iter().map(Ball::inside).collect();
+        let mut balls: Vec<Ball<B>> = boxes.iter().map(Ball::inside).collect();
         let mean_radius = balls.iter().map(|ball| f64::from(ball.radius)).sum::<f64>() / balls.len() as f64;
         // Another sequence than the one that placed the boxes, which callers give the same seed.
         let mut rng = Rng::new(!seed);
         for ball in &mut balls {
             let speed = rng.range(0.0, TOP_SPEED * mean_radius as f32);
-            ball.velocity = rng.vector(speed);
+            let heading = rng.heading(B::AXES);
+            ball.velocity = B::point(|axis| speed * heading[axis]);
         }
-        let walls = Aabb {
-            min: [0, 1].map(|axis| boxes.iter().map(|aabb| aabb.min[axis]).fold(f32::MAX, f32::min)),
-            max: [0, 1].map(|axis| boxes.iter().map(|aabb| aabb.max[axis]).fold(f32::MIN, f32::max)),
-        };
+        let walls = tree.bounds().unwrap_or_default();
         Ok(Self { balls, walls, boxes, tree, pairs: Pairs::new() })
     }
 
@@ -82,6 +78,58 @@ impl Balls {
         Ok(Frame { times: [moving, refreshing, pairing, lap()], pairs: self.pairs.len(), contacts })
     }
 
+    /// The box that the balls stay in.
+    pub fn walls(&self) -> B {
+        self.walls
+    }
+
+    /// How far a ball flies in a frame.
+    pub fn speed(&self, id: u32) -> f32 {
+        self.balls[id as usize].speed_squared().sqrt()
+    }
+
+    /// The boxes as they were last indexed.
+    pub fn boxes(&self) -> &[B] {
+        &self.boxes
+    }
+
+    /// The tree over [`boxes`](Self::boxes).
+    pub fn tree(&self) -> &B::Linear {
+        &self.tree
+    }
+
+    /// The overlapping pairs among [`boxes`](Self::boxes).
+    pub fn pairs(&self) -> &Pairs {
+        &self.pairs
+    }
+
+    /// The kinetic energy of all the balls.
+    pub fn energy(&self) -> f64 {
+        self.balls.iter().map(|ball| f64::from(0.5 * ball.mass * ball.speed_squared())).sum()
+    }
+
+    fn move_balls(&mut self) {
+        self.balls.par_iter_mut().zip(&mut self.boxes).with_min_len(BALLS_PER_TASK).for_each(
+            |(ball, aabb)| {
+                ball.fly(&self.walls);
+                *aabb = B::from_center_half_size(ball.center, ball.half_size);
+            },
+        );
+    }
+
+    /// The narrow phase. Returns how many pairs touched.
+    fn collide_balls(&mut self) -> usize {
+        let mut contacts = 0;
+        for &[a, b] in self.pairs.iter() {
+            let (below, rest) = self.balls.split_at_mut(b as usize);
+            contacts += usize::from(below[a as usize].collide(&mut rest[0]));
+        }
+        contacts
+    }
+}
+
+/// The brushes, in 2D.
+impl Balls {
     /// Makes `tries` attempts to put a ball in `brush`, flying outward. An attempt fails on a spot that is taken or
     /// outside the walls, so spraying one place does not heap balls up without end.
     pub fn spray(&mut self, brush: Circle, radius: f32, tries: usize, rng: &mut Rng) -> Result<(), Error> {
@@ -108,111 +156,9 @@ impl Balls {
         self.reindex()
     }
 
-    /// The box that the balls stay in.
-    pub fn walls(&self) -> Aabb {
-        self.walls
-    }
-
-    /// How far a ball flies in a frame.
-    pub fn speed(&self, id: u32) -> f32 {
-        let velocity = self.balls[id as usize].velocity;
-        dot(velocity, velocity).sqrt()
-    }
-
-    /// The boxes as they were last indexed.
-    pub fn boxes(&self) -> &[Aabb] {
-        &self.boxes
-    }
-
-    /// The tree over [`boxes`](Self::boxes).
-    pub fn tree(&self) -> &LinearQuadtree {
-        &self.tree
-    }
-
-    /// The overlapping pairs among [`boxes`](Self::boxes).
-    pub fn pairs(&self) -> &Pairs {
-        &self.pairs
-    }
-
-    /// The kinetic energy of all the balls.
-    pub fn energy(&self) -> f64 {
-        self.balls.iter().map(|ball| f64::from(0.5 * ball.mass * dot(ball.velocity, ball.velocity))).sum()
-    }
-
     fn reindex(&mut self) -> Result<(), Error> {
         self.tree.par_refresh(&self.boxes)?;
         self.tree.par_pairs(&mut self.pairs)
-    }
-
-    fn move_balls(&mut self) {
-        self.balls.par_iter_mut().zip(&mut self.boxes).with_min_len(BALLS_PER_TASK).for_each(
-            |(ball, aabb)| {
-                ball.fly(&self.walls);
-                *aabb = Aabb::from_center_half_size(ball.center, ball.half_size);
-            },
-        );
-    }
-
-    /// The narrow phase. Returns how many pairs touched.
-    fn collide_balls(&mut self) -> usize {
-        let mut contacts = 0;
-        for &[a, b] in self.pairs.iter() {
-            let (below, rest) = self.balls.split_at_mut(b as usize);
-            contacts += usize::from(below[a as usize].collide(&mut rest[0]));
-        }
-        contacts
-    }
-}
-
-/// Aligned so that a ball never straddles two cache lines: pairs reach balls at random.
-#[repr(align(32))]
-struct Ball {
-    center: [f32; 2],
-    velocity: [f32; 2],
-    half_size: [f32; 2],
-    radius: f32,
-    mass: f32,
-}
-
-impl Ball {
-    fn inside(aabb: &Aabb) -> Self {
-        let center = [0, 1].map(|axis| aabb.min[axis].midpoint(aabb.max[axis]));
-        let half_size = [0, 1].map(|axis| (aabb.max[axis] - aabb.min[axis]) / 2.0);
-        let radius = half_size[0].min(half_size[1]);
-        Self { center, velocity: [0.0; 2], half_size, radius, mass: radius * radius }
-    }
-
-    /// Moves on by a frame, and turns back at a wall.
-    fn fly(&mut self, walls: &Aabb) {
-        for axis in 0..2 {
-            let ahead = self.center[axis] + self.velocity[axis];
-            let stop = ahead.max(walls.min[axis] + self.radius).min(walls.max[axis] - self.radius);
-            if stop != ahead {
-                self.velocity[axis] = self.velocity[axis].copysign(stop - ahead);
-            }
-            self.center[axis] = stop;
-        }
-    }
-
-    /// If the balls touch, bounces them and eases them apart. Returns whether they touched.
-    fn collide(&mut self, other: &mut Self) -> bool {
-        let apart = [0, 1].map(|axis| other.center[axis] - self.center[axis]);
-        let (distance_squared, reach) = (dot(apart, apart), self.radius + other.radius);
-        if distance_squared >= reach * reach {
-            return false;
-        }
-        let distance = distance_squared.sqrt();
-        let normal = if distance > 0.0 { apart.map(|along| along / distance) } else { [1.0, 0.0] };
-        // Balls that are already parting get no impulse.
-        let bounce = 2.0 * (dot(self.velocity, normal) - dot(other.velocity, normal)).max(0.0);
-        let push = SEPARATION * (reach - distance);
-
-        let share = self.mass / (self.mass + other.mass);
-        for (ball, share) in [(self, share - 1.0), (other, share)] {
-            ball.velocity = [0, 1].map(|axis| ball.velocity[axis] + share * bounce * normal[axis]);
-            ball.center = [0, 1].map(|axis| ball.center[axis] + share * push * normal[axis]);
-        }
-        true
     }
 }
 
@@ -222,34 +168,10 @@ mod tests {
 
     use super::*;
 
-    fn ball(x: f32, radius: f32, speed: f32) -> Ball {
-        Ball { velocity: [speed, 0.0], ..Ball::inside(&Aabb::from_center_half_size([x, 0.0], [radius; 2])) }
-    }
-
-    #[test]
-    fn a_light_ball_rebounds_from_a_heavy_one_once() {
-        let (mut light, mut heavy) = (ball(0.0, 1.0, 5.0), ball(3.5, 3.0, 0.0));
-        for _ in 0..2 {
-            assert!(light.collide(&mut heavy));
-            assert!((light.velocity[0] + 4.0).abs() < 1e-5 && (heavy.velocity[0] - 1.0).abs() < 1e-5);
-        }
-    }
-
-    #[test]
-    fn balls_whose_boxes_meet_only_at_a_corner_pass() {
-        assert!(!ball(0.0, 1.0, 1.0).collide(&mut Ball { center: [1.9, 1.9], ..ball(0.0, 1.0, 0.0) }));
-    }
-
-    #[test]
-    fn balls_at_one_spot_part() {
-        let (mut a, mut b) = (ball(0.0, 1.0, 0.0), ball(0.0, 1.0, 0.0));
-        assert!(a.collide(&mut b) && a.center[0] < b.center[0]);
-    }
-
     #[test]
     fn every_scene_keeps_its_energy_its_balls_and_its_pairs_right() {
         for scene in Scene::ALL {
-            let mut world = Balls::new(&scene.boxes(400, 2), 2).unwrap();
+            let mut world: Balls = Balls::new(&scene.boxes(400, 2), 2).unwrap();
             let energy = world.energy();
             for _ in 0..1000 {
                 world.step().unwrap();
@@ -263,8 +185,22 @@ mod tests {
     }
 
     #[test]
+    fn solid_scenes_keep_their_energy_and_their_pairs_right() {
+        for scene in Scene::SOLID {
+            let mut world = Balls::<quadrille::d3::Aabb>::new(&scene.solids(400, 2), 2).unwrap();
+            let energy = world.energy();
+            (0..300).for_each(|_| _ = world.step().unwrap());
+            assert!((world.energy() / energy - 1.0).abs() < 1e-3, "{scene}");
+            assert_eq!(
+                world.pairs().len(),
+                oracle::pairs(bytemuck::cast_slice::<_, [f32; 6]>(world.boxes())).len()
+            );
+        }
+    }
+
+    #[test]
     fn brushes_add_within_the_walls_and_erase_what_they_touch() {
-        let mut world = Balls::new(&Scene::Balls.boxes(400, 1), 1).unwrap();
+        let mut world: Balls = Balls::new(&Scene::Balls.boxes(400, 1), 1).unwrap();
         let (corner, mut rng) = (Circle::new([2.0, 2.0], 6.0), Rng::new(1));
         for _ in 0..200 {
             world.spray(corner, 0.5, 20, &mut rng).unwrap();
@@ -287,7 +223,7 @@ mod tests {
 
     #[test]
     fn balls_that_begin_inside_each_other_come_apart() {
-        let mut world = Balls::new(&Scene::Balls.boxes(2000, 1), 1).unwrap();
+        let mut world: Balls = Balls::new(&Scene::Balls.boxes(2000, 1), 1).unwrap();
         let contacts: Vec<usize> = (0..200).map(|_| world.step().unwrap().contacts).collect();
         assert!((1..contacts[0] / 3).contains(&contacts[199]), "{contacts:?}");
     }

@@ -7,7 +7,7 @@ use std::time::Duration;
 use quadrille::{Aabb, Circle, Error, LinearQuadtree, Neighbors};
 use quadrille_scenes::Rng;
 
-use super::{dot, stopwatch};
+use super::stopwatch;
 
 /// The area of sky for each bird.
 const ROOM: f32 = 60.0;
@@ -134,6 +134,10 @@ impl Bird {
         let offset = [0, 1].map(|axis| point[axis] - self.position[axis]);
         (offset, dot(offset, offset))
     }
+}
+
+fn dot(a: [f32; 2], b: [f32; 2]) -> f32 {
+    a[0] * b[0] + a[1] * b[1]
 }
 
 #[cfg(test)]

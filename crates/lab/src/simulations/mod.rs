@@ -1,5 +1,6 @@
 //! Worlds that move a frame at a time with the tree as their index. The command and the viewer both run them.
 
+mod ball;
 mod balls;
 mod flock;
 
@@ -15,8 +16,4 @@ fn stopwatch() -> impl FnMut() -> Duration {
         let start = std::mem::replace(&mut mark, Instant::now());
         mark - start
     }
-}
-
-fn dot(a: [f32; 2], b: [f32; 2]) -> f32 {
-    a[0] * b[0] + a[1] * b[1]
 }
