@@ -1,18 +1,19 @@
 //! The bodies of an engine, and what happens to them in each step.
 
 use quadrille::Aabb;
+use quadrille_lab::face::Face;
 use quadrille_scenes::{Motion, Scene};
 
-use crate::Rect;
+use crate::Solid;
 use crate::digest::Digest;
 
 /// With churn, one body in this many is away in each step. It is prime, so they are movers in due proportion.
 const TURNS: usize = 101;
 
 /// Bodies in numbered slots, with the edits of the current step. In the first step they are all spawned.
-pub struct Crowd {
+pub struct Crowd<B: Face = Aabb> {
     /// The centre and half size of each.
-    pub bodies: Vec<([f32; 2], [f32; 2])>,
+    pub bodies: Vec<(B::Point, B::Point)>,
     /// The bodies that have moved, without those in the next two lists.
     pub moved: Vec<u32>,
     pub spawned: Vec<u32>,
@@ -22,17 +23,20 @@ pub struct Crowd {
     /// Whether the bodies that never move are static. Otherwise they only rest.
     pub fixed: bool,
     stride: usize,
-    movers: Vec<Rect>,
     motion: Motion,
     steps: usize,
 }
 
-impl Crowd {
+impl<B: Face> Crowd<B> {
     /// One in every `stride` of the boxes moves as in `scene`.
-    pub fn new(scene: Scene, boxes: &[Rect], stride: usize) -> Self {
-        let movers: Vec<Rect> = boxes.iter().step_by(stride).copied().collect();
+    pub fn new(scene: Scene, boxes: &[Solid], stride: usize) -> Self {
+        let movers: Vec<Solid> = boxes.iter().step_by(stride).copied().collect();
         Self {
-            bodies: boxes.iter().map(|&rect| Aabb::from(rect)).map(|b| (b.center(), b.half_size())).collect(),
+            bodies: boxes
+                .iter()
+                .map(|solid| B::from_row(solid))
+                .map(|b| (b.center(), b.half_size()))
+                .collect(),
             moved: Vec::new(),
             spawned: Vec::new(),
             removed: Vec::new(),
@@ -40,13 +44,12 @@ impl Crowd {
             fixed: false,
             stride,
             motion: scene.motion(&movers, 1),
-            movers,
             steps: 0,
         }
     }
 
     pub fn mover_count(&self) -> usize {
-        self.movers.len()
+        self.bodies.len().div_ceil(self.stride)
     }
 
     pub fn is_first_step(&self) -> bool {
@@ -58,9 +61,9 @@ impl Crowd {
     }
 
     #[inline]
-    pub fn aabb(&self, slot: u32) -> Aabb {
+    pub fn aabb(&self, slot: u32) -> B {
         let (center, half_size) = self.bodies[slot as usize];
-        Aabb::from_center_half_size(center, half_size)
+        B::from_center_half_size(center, half_size)
     }
 
     /// Goes on to the next step.
@@ -75,10 +78,9 @@ impl Crowd {
             self.removed.extend(slots.clone().skip(self.steps % TURNS).step_by(TURNS));
         }
         let away = [&self.spawned, &self.removed].map(|list| list.first().map(|&slot| slot as usize));
-        self.motion.advance(&mut self.movers);
         self.moved.clear();
-        for (slot, &rect) in slots.step_by(self.stride).zip(&self.movers) {
-            self.bodies[slot as usize].0 = Aabb::from(rect).center();
+        for (slot, solid) in slots.step_by(self.stride).zip(self.motion.next_frame()) {
+            self.bodies[slot as usize].0 = B::from_row(&solid).center();
             if !away.contains(&Some(slot as usize % TURNS)) {
                 self.moved.push(slot);
             }
@@ -106,7 +108,7 @@ impl Events {
 
 #[test]
 fn churn_takes_away_a_hundredth_and_brings_it_back() {
-    let mut crowd = Crowd::new(Scene::Balls, &Scene::Balls.boxes(1010, 1), 10);
+    let mut crowd: Crowd = Crowd::new(Scene::Balls, &Scene::Balls.solids(1010, 1), 10);
     crowd.churn = true;
     crowd.advance();
     assert_eq!((crowd.spawned.len(), crowd.moved.len()), (1010, 0));

@@ -1,13 +1,14 @@
 //! Quadrille's broad phase as an engine drives it: boxes in, and contacts kept in an array by pair id.
 
 use anyhow::{Result, ensure};
-use quadrille::{Aabb, BroadPhase, Changes, Handle, Proxy};
+use quadrille::{Aabb, Changes, Error, Handle};
+use quadrille_lab::face::Face;
+use quadrille_lab::forward;
 use rayon::prelude::*;
 
-use crate::Rect;
 use crate::crowd::{Crowd, Events};
 use crate::digest::Digest;
-use crate::peers::parry::Parry;
+use crate::peers::parry::d2::Parry;
 
 /// How far a stored box reaches beyond its body's.
 #[derive(Clone, Copy, Default)]
@@ -17,10 +18,61 @@ pub struct Margins {
     pub moved: f32,
 }
 
+/// A face with its broad phase.
+pub trait Stepped: Face {
+    type Broad: Broad<Self>;
+}
+
+/// What an engine calls of a broad phase whose values are slots.
+pub trait Broad<B>: std::ops::Index<Handle, Output = u32> + Default {
+    fn add(&mut self, aabb: B, fixed: bool, slot: u32) -> Result<Handle, Error>;
+    fn remove(&mut self, handle: Handle) -> Result<(), Error>;
+    fn linearize(&mut self);
+    fn update_many_fat(&mut self, moves: &[(Handle, B, B)]) -> Result<(), Error>;
+    fn par_update_many_fat(&mut self, moves: &[(Handle, B, B)]) -> Result<(), Error>;
+    fn step(&mut self, changes: &mut Changes) -> Result<(), Error>;
+    fn par_step(&mut self, changes: &mut Changes) -> Result<(), Error>;
+    fn pair_id_bound(&self) -> usize;
+}
+
+macro_rules! stepped {
+    ($($face:ident)::+) => {
+        const _: () = {
+            use $($face)::+::{Aabb, BroadPhase, Proxy};
+
+            impl Stepped for Aabb {
+                type Broad = BroadPhase<u32>;
+            }
+
+            impl Broad<Aabb> for BroadPhase<u32> {
+                #[inline]
+                fn add(&mut self, aabb: Aabb, fixed: bool, slot: u32) -> Result<Handle, Error> {
+                    self.insert(Proxy { fixed, ..Proxy::moving(aabb) }, slot)
+                }
+
+                forward! {
+                    fn remove(self: &mut Self, handle: Handle) -> Result<(), Error>;
+                    fn linearize(self: &mut Self);
+                    fn update_many_fat(self: &mut Self, moves: &[(Handle, Aabb, Aabb)]) -> Result<(), Error>;
+                    fn par_update_many_fat(self: &mut Self, moves: &[(Handle, Aabb, Aabb)]) -> Result<(), Error>;
+                    fn step(self: &mut Self, changes: &mut Changes) -> Result<(), Error>;
+                    fn par_step(self: &mut Self, changes: &mut Changes) -> Result<(), Error>;
+                    fn pair_id_bound(self: &Self) -> usize;
+                }
+            }
+        };
+    };
+}
+
+stepped!(quadrille);
+stepped!(quadrille::d3);
+stepped!(quadrille::d2_f64);
+stepped!(quadrille::d3_f64);
+
 #[derive(Default)]
-pub struct Engine {
+pub struct Engine<B: Stepped = Aabb> {
     /// Its values are slots.
-    pub broad: BroadPhase<u32>,
+    pub broad: B::Broad,
     pub events: Events,
     margins: Margins,
     changes: Changes,
@@ -28,7 +80,7 @@ pub struct Engine {
     handles: Vec<Option<Handle>>,
     /// By pair id.
     contacts: Vec<Option<[u32; 2]>>,
-    moves: Vec<(Handle, Aabb, Aabb)>,
+    moves: Vec<(Handle, B, B)>,
 }
 
 /// Replaces `out` with `make` of each of `items`, on every thread of the suite.
@@ -45,29 +97,32 @@ fn is_parallel() -> bool {
     rayon::current_num_threads() > 1
 }
 
-impl Engine {
+impl<B: Stepped> Engine<B> {
     pub fn new(margins: Margins) -> Self {
         Self { margins, ..Self::default() }
     }
 
     /// Applies the crowd's edits, on every thread of the suite. `aabb` computes the box of a slot.
-    pub fn step(&mut self, crowd: &Crowd, aabb: impl Fn(u32) -> Aabb + Sync) -> Result<()> {
+    pub fn step<C: Face>(&mut self, crowd: &Crowd<C>, aabb: impl Fn(u32) -> B + Sync) -> Result<()> {
         let Self { broad, events, margins, changes, handles, contacts, moves } = self;
         handles.resize(crowd.bodies.len(), None);
         for handle in crowd.removed.iter().filter_map(|&slot| handles[slot as usize].take()) {
             broad.remove(handle)?;
         }
         for &slot in &crowd.spawned {
-            let proxy =
-                Proxy { fixed: crowd.is_fixed(slot), ..Proxy::moving(aabb(slot).expanded(margins.spawned)) };
-            handles[slot as usize] = Some(broad.insert(proxy, slot)?);
+            let fat = aabb(slot).expanded(B::round(margins.spawned.into()));
+            handles[slot as usize] = Some(broad.add(fat, crowd.is_fixed(slot), slot)?);
         }
         if crowd.is_first_step() {
             broad.linearize();
         }
         compute(&crowd.moved, moves, |&slot| {
             let tight = aabb(slot);
-            (handles[slot as usize].expect("a mover is present"), tight, tight.expanded(margins.moved))
+            (
+                handles[slot as usize].expect("a mover is present"),
+                tight,
+                tight.expanded(B::round(margins.moved.into())),
+            )
         });
         if is_parallel() {
             broad.par_update_many_fat(moves)?;
@@ -85,7 +140,9 @@ impl Engine {
         }
         Ok(())
     }
+}
 
+impl Engine {
     /// Checks that all the events so far add up to the pairs that parry finds, in a crowd without churn.
     pub fn verify(&self, crowd: &Crowd) -> Result<()> {
         let mut stored = Vec::new();
@@ -95,7 +152,7 @@ impl Engine {
                 aabb.is_some_and(|aabb| aabb.contains(&crowd.aabb(slot))),
                 "body {slot} is out of its box"
             );
-            stored.extend(aabb.map(Rect::from));
+            stored.extend(aabb);
         }
         let mut parry = Parry::default();
         parry.find_pairs(&stored);

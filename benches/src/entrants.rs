@@ -6,9 +6,10 @@ use std::rc::Rc;
 use anyhow::{Result, ensure};
 use rayon::prelude::*;
 
-use crate::Rect;
+use crate::Solid;
+use crate::asker::Asker;
 use crate::digest::Digest;
-use crate::index::Answers;
+use crate::index::{Answers, Index};
 use crate::plan::Plan;
 use crate::questions::Question;
 use crate::race::{Contender, race};
@@ -17,7 +18,7 @@ use crate::table::{Cell, Role};
 /// One frame's questions, and the boxes that they are about.
 pub struct Quiz<Q> {
     pub questions: Vec<Q>,
-    boxes: Rc<[Rect]>,
+    pub boxes: Rc<[Solid]>,
 }
 
 impl<Q: Question> Quiz<Q> {
@@ -25,7 +26,7 @@ impl<Q: Question> Quiz<Q> {
     pub fn digest(&self, lists: impl Iterator<Item: IntoIterator<Item = u32>>) -> Digest {
         let answers = self.questions.iter().zip(lists).enumerate();
         Digest::of(answers.flat_map(|(number, (question, ids))| {
-            ids.into_iter().map(move |id| (number, question.merit(&self.boxes, id)))
+            ids.into_iter().filter_map(move |id| Some((number, question.merit(&self.boxes, id)?)))
         }))
     }
 }
@@ -33,10 +34,10 @@ impl<Q: Question> Quiz<Q> {
 /// Races `field` on frames of `count` fresh questions each, and gives the time a question.
 pub fn quiz<Q>(
     plan: &Plan,
-    boxes: &[Rect],
+    asker: &Asker,
     mut questions: impl Iterator<Item = Q>,
     count: usize,
-    field: Vec<Contender<Quiz<Q>>>,
+    field: impl IntoIterator<Item = Contender<Quiz<Q>>>,
 ) -> Result<Vec<Cell>> {
     let schedule = plan.schedule(if plan.quick { 2 } else { 4 }, plan.limit(count));
     let advance = |quiz: &mut Quiz<Q>| {
@@ -47,22 +48,48 @@ pub fn quiz<Q>(
         );
         Ok(())
     };
-    race(schedule, Quiz { questions: Vec::new(), boxes: boxes.into() }, advance, field)
+    race(schedule, Quiz { questions: Vec::new(), boxes: asker.boxes.clone() }, advance, Vec::from_iter(field))
 }
 
-/// The digest of what `index` finds in `windows`.
-pub fn spot_check<'a, P: Answers<Rect>>(index: &P, windows: impl Iterator<Item = &'a Rect>) -> Digest {
+/// The digest of what `index` finds for some questions.
+pub fn spot_check<'a, Q: 'a, P: Answers<Q>>(index: &P, questions: impl Iterator<Item = &'a Q>) -> Digest {
     let mut scratch = P::Scratch::default();
-    Digest::of(windows.map(|window| Digest::of(index.answer(window, &mut scratch))).enumerate())
+    Digest::of(questions.map(|question| Digest::of(index.answer(question, &mut scratch))).enumerate())
 }
 
-/// Answers each window into one buffer. Every count is checked, and the ids of every eighth window, asked again.
-pub fn counting<P: Answers<Rect>>(role: Role, index: &Rc<P>) -> Contender<Quiz<Rect>> {
+/// What becomes of the answers.
+#[derive(Clone, Copy)]
+pub enum Style {
+    /// Each goes into one buffer, over the last. Every count is checked, and the ids of every eighth, asked again.
+    Counting,
+    /// They are found on the suite's threads, and all are kept.
+    Listing,
+}
+
+/// An index that is built once, and enters any number of races.
+pub type Entrant<Q> = Box<dyn Fn(Style) -> Contender<Quiz<Q>>>;
+
+pub fn entrant<P: Index<B> + Answers<Q>, B, Q: Question>(role: Role, boxes: &[B]) -> Entrant<Q> {
+    enter(P::NAME, role, Rc::new(P::build(boxes)))
+}
+
+pub fn peer<P: Index<B> + Answers<Q>, B, Q: Question>(boxes: &[B]) -> Entrant<Q> {
+    entrant::<P, B, Q>(Role::Peer, boxes)
+}
+
+pub fn enter<Q: Question>(name: &'static str, role: Role, index: Rc<impl Answers<Q>>) -> Entrant<Q> {
+    Box::new(move |style| match style {
+        Style::Counting => counting(name, role, index.clone()),
+        Style::Listing => listing(name, role, index.clone()),
+    })
+}
+
+fn counting<Q: Question, P: Answers<Q>>(name: &'static str, role: Role, index: Rc<P>) -> Contender<Quiz<Q>> {
     Contender::checked(
-        P::NAME,
+        name,
         role,
-        (Rc::clone(index), P::Scratch::default(), Vec::new()),
-        |(index, scratch, counts), quiz: &Quiz<Rect>| {
+        (index, P::Scratch::default(), Vec::new()),
+        |(index, scratch, counts), quiz: &Quiz<Q>| {
             counts.clear();
             counts.extend(quiz.questions.iter().map(|window| index.answer(window, black_box(scratch)).len()));
             Ok(())
@@ -82,10 +109,8 @@ struct Run<S> {
     ends: Vec<usize>,
 }
 
-/// Answers a question at a time, on the suite's threads, and keeps every answer in reused buffers.
-pub fn listing<Q: Question, P: Answers<Q>>(role: Role, index: &Rc<P>) -> Contender<Quiz<Q>> {
+fn listing<Q: Question, P: Answers<Q>>(name: &'static str, role: Role, index: Rc<P>) -> Contender<Quiz<Q>> {
     const RUNS: usize = 32;
-    let index = Rc::clone(index);
     let work = move |runs: &mut Vec<Run<P::Scratch>>, quiz: &Quiz<Q>| {
         let (index, chunks) = (&*index, quiz.questions.par_chunks(quiz.questions.len().div_ceil(RUNS)));
         runs.resize_with(chunks.len(), Run::default);
@@ -100,7 +125,7 @@ pub fn listing<Q: Question, P: Answers<Q>>(role: Role, index: &Rc<P>) -> Contend
         });
         Ok(())
     };
-    Contender::checked(P::NAME, role, Vec::new(), work, |runs, quiz| {
+    Contender::checked(name, role, Vec::new(), work, |runs, quiz| {
         let lists = runs.iter().flat_map(|run| run.ends.windows(2).map(|ends| &run.ids[ends[0]..ends[1]]));
         quiz.digest(lists.map(|ids| ids.iter().copied()))
     })

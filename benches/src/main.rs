@@ -3,21 +3,23 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
-use clap::builder::PossibleValuesParser;
+use anyhow::{Result, ensure};
 use clap::{Parser, ValueEnum};
 use quadrille::SimdLimit;
-use quadrille_benches::plan::Plan;
-use quadrille_benches::{Rect, suites};
-use quadrille_scenes::box_file;
+use quadrille_benches::plan::{Lineup, Plan};
+use quadrille_benches::{Solid, suites};
+use quadrille_lab::face::Face;
+use quadrille_scenes::box_file::{self, Axes, Boxes};
 
 /// Races Quadrille against other spatial indexes, and fails if their answers differ.
 #[derive(Parser)]
 #[command(name = "race")]
 struct Args {
-    /// Run only these suites
+    /// The face to race, and against whom [default: 2d, or 3d if a file has z]
+    #[arg(long, value_name = "NAME")]
+    field: Option<Lineup>,
+    /// Run only these suites; a wrong name lists them
     #[arg(long, value_name = "SUITE", value_delimiter = ',')]
-    #[arg(value_parser = PossibleValuesParser::new(suites::ALL.iter().map(|suite| suite.name)))]
     only: Vec<String>,
     /// Run only the cases whose name contains this, such as "balls 100k"
     #[arg(long, value_name = "SUBSTRING")]
@@ -41,23 +43,33 @@ enum Simd {
 }
 
 /// A file's boxes, under a name that is safe in a Markdown table and on a terminal.
-fn load(path: &Path) -> Result<(String, Vec<Rect>)> {
-    let boxes = box_file::open(path)?;
+fn named(path: &Path, boxes: Boxes) -> Result<(String, Vec<Solid>)> {
+    let boxes: Vec<quadrille::d3::Aabb> = match boxes {
+        Boxes::Flat(rows) => rows.iter().map(|row| Face::from_row(row)).collect(),
+        Boxes::Solid(rows) => rows.iter().map(|row| Face::from_row(row)).collect(),
+    };
     ensure!(!boxes.is_empty(), "{path:?} has no boxes");
+    ensure!(boxes.iter().all(Face::is_valid), "{path:?} has numbers beyond the range of f32");
     let stem = path.file_stem().unwrap_or_default().to_string_lossy();
     let name = stem.replace(|letter: char| !letter.is_alphanumeric() && letter != '-', "_");
-    Ok((name, boxes.iter().map(|rect| rect.map(|value| value as f32)).collect()))
+    Ok((name, bytemuck::cast_vec(boxes)))
 }
 
 fn main() -> Result<()> {
-    let Args { only, case, quick, simd, files } = Args::parse();
+    let Args { field, only, case, quick, simd, files } = Args::parse();
     quadrille::limit_simd(match simd {
         None => SimdLimit::Best,
         Some(Simd::Avx2) => SimdLimit::Avx2,
         Some(Simd::Sse42) => SimdLimit::Sse42,
     });
-    let files = files.iter().map(|path| load(path)).collect::<Result<_>>()?;
-    let plan = Plan { filter: case.unwrap_or_default(), quick, files, ..Plan::default() };
+    let axes = field.filter(|field| !field.is_solid()).map(|_| Axes::Xy);
+    let read: Vec<Boxes> =
+        files.iter().map(|path| box_file::open_axes(path, axes)).collect::<Result<_, _>>()?;
+    let has_z = read.iter().any(|boxes| matches!(boxes, Boxes::Solid(_)));
+    let lineup = field.unwrap_or(if has_z { Lineup::D3 } else { Lineup::D2 });
+    let files = files.iter().zip(read).map(|(path, boxes)| named(path, boxes)).collect::<Result<_>>()?;
+    let plan =
+        Plan { lineup, suites: only, filter: case.unwrap_or_default(), quick, files, ..Plan::default() };
     if cfg!(debug_assertions) {
         eprintln!("warning: these times mean nothing without --release");
     }
@@ -67,12 +79,7 @@ fn main() -> Result<()> {
 
     let mut out = std::io::stdout();
     writeln!(out, "SIMD level: {}. A ratio above 1 favours Quadrille.\n", quadrille::simd_level())?;
-    let mut rows = 0;
-    for suite in
-        suites::ALL.iter().filter(|suite| only.is_empty() || only.iter().any(|name| name == suite.name))
-    {
-        rows += suite.run(&plan, &mut out).with_context(|| format!("suite {}", suite.name))?;
-    }
+    let rows = suites::run(&plan, &mut out)?;
     ensure!(rows > 0, "no case's name contains {:?}", plan.filter);
     Ok(())
 }

@@ -59,6 +59,15 @@ impl<I> Contender<I> {
         Self { name, ..self }
     }
 
+    /// Enters it in a race of other frames, which `convert` makes into its own before the clock starts.
+    pub fn given<J>(self, convert: impl Fn(&J) -> I + 'static) -> Contender<J>
+    where
+        I: 'static,
+    {
+        let Self { name, role, stateless, mut turn } = self;
+        Contender { name, role, stateless, turn: Box::new(move |frame| turn(&convert(frame))) }
+    }
+
     /// Declares that a frame's cost does not depend on earlier frames, so that a sample of them will do.
     pub fn stateless(self) -> Self {
         Self { stateless: true, ..self }

@@ -5,11 +5,11 @@
 use std::ffi::{c_int, c_void};
 
 use boxdd_sys::ffi::{self, b2AABB, b2DynamicTree, b2RayCastInput, b2Vec2};
-use quadrille::LinearQuadtree;
+use quadrille::Aabb;
 
-use crate::Rect;
 use crate::index::{Answers, Editable, Index};
-use crate::questions::Cast;
+use crate::ours::Linear;
+use crate::questions::{Cast, point};
 
 /// Always a live tree, made by `default` and destroyed by `drop`.
 pub struct Box2d(b2DynamicTree);
@@ -21,8 +21,8 @@ fn vector([x, y]: [f32; 2]) -> b2Vec2 {
     b2Vec2 { x, y }
 }
 
-fn aabb(&[min_x, min_y, max_x, max_y]: &Rect) -> b2AABB {
-    b2AABB { lowerBound: vector([min_x, min_y]), upperBound: vector([max_x, max_y]) }
+fn aabb(rect: &Aabb) -> b2AABB {
+    b2AABB { lowerBound: vector(rect.min), upperBound: vector(rect.max) }
 }
 
 impl Default for Box2d {
@@ -39,18 +39,18 @@ impl Drop for Box2d {
     }
 }
 
-impl Index for Box2d {
+impl Index<Aabb> for Box2d {
     const NAME: &str = "Box2D";
 
-    fn build(boxes: &[Rect]) -> Self {
+    fn build(boxes: &[Aabb]) -> Self {
         Self::with_proxies(boxes).0
     }
 }
 
-impl Answers<Rect> for Box2d {
+impl Answers<Aabb> for Box2d {
     type Scratch = Vec<u32>;
 
-    fn answer(&self, window: &Rect, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
+    fn answer(&self, window: &Aabb, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
         unsafe extern "C" fn push(_: c_int, id: u64, hits: *mut c_void) -> bool {
             // SAFETY: the context is `hits`, which nothing else uses during the query.
             unsafe { &mut *hits.cast::<Vec<u32>>() }.push(id as u32);
@@ -72,11 +72,11 @@ impl Answers<Cast> for Box2d {
             // SAFETY: the tree has just named this proxy.
             let b2AABB { lowerBound: min, upperBound: max } =
                 unsafe { ffi::b2DynamicTree_GetAABB(&self.0, proxy) };
-            let distance = test([min.x, min.y, max.x, max.y]);
+            let distance = test(Aabb::new([min.x, min.y], [max.x, max.y]));
             if distance < reach {
                 closest = Some(id);
             }
-            distance
+            distance.min(reach)
         });
         closest.into_iter()
     }
@@ -84,11 +84,9 @@ impl Answers<Cast> for Box2d {
 
 impl Box2d {
     /// Inserts in Morton order, so that neighbours lie together in memory, then rebuilds from scratch.
-    pub fn with_proxies(boxes: &[Rect]) -> (Self, Vec<c_int>) {
+    pub fn with_proxies(boxes: &[Aabb]) -> (Self, Vec<c_int>) {
         let (mut tree, mut proxies) = (Self::default(), vec![0; boxes.len()]);
-        for id in
-            LinearQuadtree::build(boxes).answer(&Rect::from(quadrille::Aabb::EVERYWHERE), &mut Vec::new())
-        {
+        for id in Linear::build(boxes).answer(&Aabb::EVERYWHERE, &mut Vec::new()) {
             proxies[id as usize] = tree.add(id, &boxes[id as usize]);
         }
         tree.rebuild(true);
@@ -113,8 +111,8 @@ impl Box2d {
             unsafe { (*visit.cast::<F>())(proxy, id as u32, (*input).maxFraction) }
         }
         let input = b2RayCastInput {
-            origin: vector(cast.origin),
-            translation: vector(cast.direction),
+            origin: vector(point::<Aabb>(cast.origin)),
+            translation: vector(point::<Aabb>(cast.direction)),
             maxFraction: cast.reach,
         };
         // SAFETY: the tree is live, and the context is what the callback takes it for.
@@ -125,23 +123,23 @@ impl Box2d {
 }
 
 // SAFETY, in each call: the tree is live, and the suites pass only keys that it gave them and still holds.
-impl Editable for Box2d {
+impl Editable<Aabb> for Box2d {
     type Key = c_int;
 
-    fn add(&mut self, id: u32, rect: &Rect) -> c_int {
+    fn add(&mut self, id: u32, rect: &Aabb) -> c_int {
         unsafe { ffi::b2DynamicTree_CreateProxy(&mut self.0, aabb(rect), 1, id.into()) }
     }
 
-    fn teleport(&mut self, proxy: c_int, _: &Rect, to: &Rect) {
+    fn teleport(&mut self, proxy: c_int, _: &Aabb, to: &Aabb) {
         unsafe { ffi::b2DynamicTree_MoveProxy(&mut self.0, proxy, aabb(to)) }
     }
 
     /// Rewrites the leaf and grows its ancestors. The rebuild that would tighten them again is not charged.
-    fn nudge(&mut self, proxy: c_int, _: &Rect, to: &Rect) {
+    fn nudge(&mut self, proxy: c_int, _: &Aabb, to: &Aabb) {
         unsafe { ffi::b2DynamicTree_EnlargeProxy(&mut self.0, proxy, aabb(to)) }
     }
 
-    fn erase(&mut self, proxy: c_int, _: &Rect) {
+    fn erase(&mut self, proxy: c_int, _: &Aabb) {
         unsafe { ffi::b2DynamicTree_DestroyProxy(&mut self.0, proxy) }
     }
 }

@@ -5,20 +5,48 @@
 
 use std::ffi::c_int;
 
+use anyhow::Result;
 use quadrille::Aabb;
+use quadrille_scenes::Scene;
 
 use super::box2d::Box2d;
-use crate::Rect;
+use crate::Solid;
 use crate::crowd::{Crowd, Events};
 use crate::engine::Margins;
-use crate::index::{Answers, Editable};
+use crate::index::{Answers, Editable, Index};
+use crate::ours::OURS;
+use crate::race::{Contender, Schedule};
+use crate::table::{Cell, Role};
+use crate::work::steps;
 
 /// Box2D's `B2_MAX_AABB_MARGIN`, which it gives to any body as large as the scenes' balls.
-pub const MARGINS: Margins = Margins { spawned: 0.05, moved: 0.05 };
+const MARGINS: Margins = Margins { spawned: 0.05, moved: 0.05 };
+
+/// How many steps apart Box2D's tree is rebuilt, in each way to drive it.
+const REBUILD_PERIODS: [usize; 2] = [1, 8];
+
+pub fn race_steps<const CHURN: bool>(
+    scene: Scene,
+    boxes: &[Solid],
+    stride: usize,
+    schedule: Schedule,
+) -> Result<Vec<Cell>> {
+    let mut field = vec![steps::stepping::<Aabb, Aabb>(OURS, Role::Ours, MARGINS)];
+    field.extend(REBUILD_PERIODS.map(|period| {
+        let work = move |peer: &mut Box2dSteps, crowd: &Crowd| {
+            peer.step(crowd, period);
+            Ok(())
+        };
+        Contender::new(Box2d::NAME, Role::Peer, Box2dSteps::default(), work, |peer| peer.events.digest())
+    }));
+    let mut crowd = Crowd::new(scene, boxes, stride);
+    crowd.churn = CHURN;
+    steps::measure(crowd, schedule, field)
+}
 
 #[derive(Default)]
-pub struct Box2dSteps {
-    pub events: Events,
+struct Box2dSteps {
+    events: Events,
     tree: Box2d,
     /// These three are indexed by slot.
     proxies: Vec<c_int>,
@@ -32,7 +60,7 @@ pub struct Box2dSteps {
 
 impl Box2dSteps {
     /// The part of the tree that has grown is rebuilt in one step of `period`. Box2D does so in every step.
-    pub fn step(&mut self, crowd: &Crowd, period: usize) {
+    fn step(&mut self, crowd: &Crowd, period: usize) {
         self.events.clear();
         self.edit(crowd);
         self.steps += 1;
@@ -45,7 +73,7 @@ impl Box2dSteps {
             let slot = self.changed[at];
             let fat = self.fat[slot as usize];
             self.end_pairs(slot, |other| !other.overlaps(&fat));
-            for other in self.tree.answer(&Rect::from(fat), &mut self.hits) {
+            for other in self.tree.answer(&fat, &mut self.hits) {
                 if other != slot && !self.partners[slot as usize].contains(&other) {
                     self.partners[slot as usize].push(other);
                     self.partners[other as usize].push(slot);
@@ -61,22 +89,22 @@ impl Box2dSteps {
         if crowd.is_first_step() {
             self.fat = crowd.spawned.iter().map(|&slot| fresh(slot)).collect();
             self.partners = vec![Vec::new(); self.fat.len()];
-            (self.tree, self.proxies) = Box2d::with_proxies(bytemuck::cast_slice(&self.fat));
+            (self.tree, self.proxies) = Box2d::with_proxies(&self.fat);
             return;
         }
         for &slot in &crowd.removed {
-            self.tree.erase(self.proxies[slot as usize], &self.fat[slot as usize].into());
+            self.tree.erase(self.proxies[slot as usize], &self.fat[slot as usize]);
             self.end_pairs(slot, |_| true);
         }
         for &slot in &crowd.spawned {
             self.fat[slot as usize] = fresh(slot);
-            self.proxies[slot as usize] = self.tree.add(slot, &self.fat[slot as usize].into());
+            self.proxies[slot as usize] = self.tree.add(slot, &self.fat[slot as usize]);
         }
         for &slot in &crowd.moved {
             let (tight, fat) = (crowd.aabb(slot), &mut self.fat[slot as usize]);
             if !fat.contains(&tight) {
                 let before = std::mem::replace(fat, tight.expanded(MARGINS.moved));
-                self.tree.nudge(self.proxies[slot as usize], &before.into(), &(*fat).into());
+                self.tree.nudge(self.proxies[slot as usize], &before, fat);
                 self.changed.push(slot);
             }
         }

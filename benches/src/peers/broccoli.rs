@@ -2,8 +2,11 @@
 
 use broccoli::{Tree, axgeom};
 use broccoli_rayon::prelude::*;
+use quadrille::Aabb;
 
-use crate::Rect;
+use crate::digest::Digest;
+use crate::race::Contender;
+use crate::work::pairs;
 
 pub const NAME: &str = "broccoli";
 
@@ -13,22 +16,34 @@ const KEEP_ORDER: usize = 1_000;
 type Item = (axgeom::Rect<f32>, u32);
 
 #[derive(Default)]
-pub struct Broccoli {
-    pub pairs: Vec<[u32; 2]>,
+struct Broccoli {
+    pairs: Vec<[u32; 2]>,
     items: Vec<Item>,
 }
 
-fn item(id: u32, [min_x, min_y, max_x, max_y]: Rect) -> Item {
+fn item(id: u32, Aabb { min: [min_x, min_y], max: [max_x, max_y] }: Aabb) -> Item {
     (broccoli::rect(min_x, max_x, min_y, max_y), id)
 }
 
+pub fn pairing(is_parallel: bool) -> Contender<Vec<Aabb>> {
+    let frame = if is_parallel { Broccoli::par_find_pairs } else { Broccoli::find_pairs };
+    pairs::peer(NAME, frame, |broccoli| Digest::of_pairs(&broccoli.pairs)).stateless()
+}
+
+/// The bytes of a tree of `boxes`: its nodes, and the items that it sorts in place.
+pub fn bytes(boxes: &[Aabb]) -> usize {
+    let mut broccoli = Broccoli::default();
+    broccoli.load(boxes);
+    size_of_val(&broccoli.items[..]) + size_of_val(Tree::new(&mut broccoli.items).get_nodes())
+}
+
 impl Broccoli {
-    pub fn find_pairs(&mut self, boxes: &[Rect]) {
+    fn find_pairs(&mut self, boxes: &[Aabb]) {
         self.load(boxes);
         Tree::new(&mut self.items).find_colliding_pairs(|a, b| self.pairs.push([a.1, b.1]));
     }
 
-    pub fn par_find_pairs(&mut self, boxes: &[Rect]) {
+    fn par_find_pairs(&mut self, boxes: &[Aabb]) {
         self.load(boxes);
         self.pairs = Tree::par_new(&mut self.items).par_find_colliding_pairs_acc_closure(
             std::mem::take(&mut self.pairs),
@@ -38,13 +53,7 @@ impl Broccoli {
         );
     }
 
-    /// The bytes of a tree of `boxes`: its nodes, and the items that it sorts in place.
-    pub fn bytes(&mut self, boxes: &[Rect]) -> usize {
-        self.load(boxes);
-        size_of_val(&self.items[..]) + size_of_val(Tree::new(&mut self.items).get_nodes())
-    }
-
-    fn load(&mut self, boxes: &[Rect]) {
+    fn load(&mut self, boxes: &[Aabb]) {
         self.pairs.clear();
         if self.items.len() == boxes.len() && boxes.len() <= KEEP_ORDER {
             self.items.iter_mut().for_each(|old| *old = item(old.1, boxes[old.1 as usize]));

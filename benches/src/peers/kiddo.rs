@@ -4,38 +4,49 @@
 
 use std::num::NonZero;
 
-use kiddo::{ImmutableKdTree, SquaredEuclidean};
+use kiddo::SquaredEuclidean;
+use quadrille::{Aabb, d2_f64, d3, d3_f64};
 
-use crate::Rect;
 use crate::index::{Answers, Index};
-use crate::questions::Near;
+use crate::questions::{Near, point};
 
-pub type Kiddo = ImmutableKdTree<f32, 2>;
+pub type Kiddo<F, const AXES: usize> = kiddo::ImmutableKdTree<F, AXES>;
 
-impl Index for Kiddo {
-    const NAME: &str = "kiddo";
+macro_rules! driver {
+    ($Aabb:ty, $float:ty, $axes:literal) => {
+        impl Index<$Aabb> for Kiddo<$float, $axes> {
+            const NAME: &str = "kiddo";
 
-    fn build(points: &[Rect]) -> Self {
-        let points: Vec<[f32; 2]> = points.iter().map(|&[x, y, ..]| [x, y]).collect();
-        Self::new_from_slice(&points).expect("an immutable tree takes any points")
-    }
-}
-
-impl Answers<Near> for Kiddo {
-    type Scratch = Vec<u32>;
-
-    fn answer(&self, near: &Near, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
-        hits.clear();
-        let query = self.query(&near.point);
-        match NonZero::new(near.k) {
-            Some(NonZero::<usize>::MIN) => {
-                hits.push(query.nearest_one::<SquaredEuclidean<f32>>().execute().item)
+            fn build(points: &[$Aabb]) -> Self {
+                let points = Vec::from_iter(points.iter().map(|point| point.min));
+                Self::new_from_slice(&points).expect("an immutable tree takes any points")
             }
-            Some(k) => {
-                hits.extend(query.nearest_n::<SquaredEuclidean<f32>>(k).execute().iter().map(|hit| hit.item))
-            }
-            None => {}
         }
-        hits.iter().copied()
-    }
+
+        impl Answers<Near> for Kiddo<$float, $axes> {
+            type Scratch = Vec<u32>;
+
+            fn answer(&self, near: &Near, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
+                hits.clear();
+                let point = point::<$Aabb>(near.point);
+                let query = self.query(&point);
+                match NonZero::new(near.k) {
+                    Some(NonZero::<usize>::MIN) => {
+                        hits.push(query.nearest_one::<SquaredEuclidean<$float>>().execute().item)
+                    }
+                    Some(k) => {
+                        let nearest = query.nearest_n::<SquaredEuclidean<$float>>(k).execute();
+                        hits.extend(nearest.iter().map(|hit| hit.item))
+                    }
+                    None => {}
+                }
+                hits.iter().copied()
+            }
+        }
+    };
 }
+
+driver!(Aabb, f32, 2);
+driver!(d3::Aabb, f32, 3);
+driver!(d2_f64::Aabb, f64, 2);
+driver!(d3_f64::Aabb, f64, 3);

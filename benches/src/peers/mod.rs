@@ -3,7 +3,10 @@
 pub mod box2d;
 pub mod box2d_steps;
 pub mod broccoli;
+#[cfg(feature = "embree")]
+pub mod embree;
 pub mod kiddo;
+pub mod obvhs;
 pub mod packed;
 pub mod parry;
 pub mod rapier;

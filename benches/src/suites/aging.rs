@@ -5,15 +5,16 @@
 use std::rc::Rc;
 
 use anyhow::{Context, Result};
-use quadrille::{Handle, LinearQuadtree, Pairs};
+use quadrille::{Aabb, Handle, Pairs};
 
 use super::Suite;
+use crate::asker::Asker;
 use crate::digest::Digest;
-use crate::entrants::{counting, quiz};
+use crate::entrants::{Style, enter, quiz};
+use crate::field::Field;
 use crate::index::{Editable, Index};
-use crate::ours::EditableTree;
-use crate::plan::{Case, Plan};
-use crate::questions::Asker;
+use crate::ours::{Edited, Linear};
+use crate::plan::{self, Case, Plan};
 use crate::race::{Contender, race};
 use crate::table::{Role, Table};
 
@@ -28,35 +29,37 @@ const AGED: &str = "aged";
 const FRESH: &str = "fresh";
 const LINEAR: &str = "fresh linear";
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     for Case { name, mut boxes, mut motion, .. } in plan.small() {
-        let mut aged = EditableTree::new();
+        let mut aged = Edited::<Aabb>::default();
         let mut handles: Vec<_> = (0..).zip(&boxes).map(|(id, rect)| aged.add(id, rect)).collect();
         for frame in 0..plan.schedule(1_000, 0).frames {
-            motion.advance(&mut boxes);
+            plan::advance(&mut motion, &mut boxes);
             for (id, (handle, &rect)) in handles.iter_mut().zip(&boxes).enumerate() {
                 if id % 100 == frame % 100 {
-                    aged.remove(*handle);
-                    *handle = aged.insert(rect.into(), ())?;
+                    aged.tree.remove(*handle);
+                    *handle = aged.tree.insert(rect, ())?;
                 } else {
-                    aged.update(*handle, rect.into())?;
+                    aged.tree.update(*handle, rect)?;
                 }
             }
         }
 
-        let (aged, fresh) = (Rc::new(aged), Rc::new(EditableTree::build(&boxes)));
-        let linear = Rc::new(LinearQuadtree::build(&boxes));
+        let (aged, fresh) = (Rc::new(aged), Rc::new(Edited::build(&boxes)));
+        let linear = Rc::new(Linear::build(&boxes));
+        let asker = Asker::new(&boxes);
         for (hits, count) in [(1, 16_384), (100, 4_096)] {
-            let field = vec![
-                counting(Role::Ours, &aged).named(AGED),
-                counting(Role::Peer, &fresh).named(FRESH),
-                counting(Role::Reference, &linear).named(LINEAR),
+            let entrants = [
+                enter(AGED, Role::Ours, aged.clone()),
+                enter(FRESH, Role::Peer, fresh.clone()),
+                enter(LINEAR, Role::Reference, linear.clone()),
             ];
-            let cells = quiz(plan, &boxes, Asker::new(&boxes).windows(hits), count, field);
+            let field = entrants.map(|entrant| entrant(Style::Counting));
+            let cells = quiz(plan, &asker, asker.windows::<Aabb>(hits), count, field);
             table.row(&format!("{name}, {hits} hits"), &cells.with_context(|| name.clone())?)?;
         }
 
-        let search = move |pairs: &mut Pairs, (): &()| Ok(linear.pairs(pairs)?);
+        let search = move |pairs: &mut Pairs, (): &()| Ok(linear.tree.pairs(pairs)?);
         let field = vec![
             pairing(AGED, Role::Ours, aged),
             pairing(FRESH, Role::Peer, fresh),
@@ -68,12 +71,12 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn pairing(name: &'static str, role: Role, tree: Rc<EditableTree>) -> Contender<()> {
+fn pairing(name: &'static str, role: Role, edited: Rc<Edited<Aabb>>) -> Contender<()> {
     Contender::new(
         name,
         role,
         Pairs::new(),
-        move |pairs, ()| Ok(tree.pairs(pairs)?),
+        move |pairs, ()| Ok(edited.tree.pairs(pairs)?),
         |pairs| Digest::of_pairs(&pairs.iter().map(|pair| pair.map(Handle::index)).collect::<Vec<_>>()),
     )
 }

@@ -1,51 +1,38 @@
 //! Building a new index from boxes, its allocations included.
 
 use anyhow::{Context, Result};
-use bytemuck::cast_slice;
-use packed_spatial_index::{Index2D, SimdIndex2DF32};
-use quadrille::LinearQuadtree;
+use quadrille_lab::face::{Face, LinearTree};
 
 use super::Suite;
-use crate::Rect;
 use crate::entrants::spot_check;
-use crate::index::Answers;
-use crate::ours::EditableTree;
-use crate::peers::static_aabb::StaticAabb;
+use crate::field::Field;
+use crate::ours::{Edited, Linear};
 use crate::plan::{Case, Plan, SIZES};
 use crate::race::{Contender, race};
 use crate::table::{Role, Table};
+use crate::work::building;
 
-pub const SUITE: Suite = Suite { name: "build", title: "Build, one thread (ns a box)", threads: 1, rows };
+pub fn suite<B: Face>() -> Suite<B> {
+    Suite { name: "build", title: "Build, one thread (ns a box)", threads: 1, rows }
+}
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows<B: Face>(plan: &Plan, field: &Field<B>, table: &mut Table) -> Result<()> {
     for Case { name, boxes, .. } in plan.ordinary(&SIZES) {
         let rebuilding = Contender::checked(
             "rebuilt in place",
             Role::Aside,
-            LinearQuadtree::new(),
-            |tree, boxes: &Vec<Rect>| Ok(tree.rebuild(cast_slice(boxes))?),
-            |tree, boxes| spot_check(tree, boxes.iter().take(256)),
+            Linear::<B>::default(),
+            |linear, boxes: &Vec<B>| Ok(linear.tree.rebuild(boxes)?),
+            |linear, boxes| spot_check(linear, boxes.iter().take(256)),
         );
-        let field = vec![
-            building::<LinearQuadtree>(Role::Ours),
+        let mut contenders = vec![
+            building::<Linear<B>, B>(Role::Ours),
             rebuilding,
-            building::<EditableTree>(Role::Aside).stateless(),
-            building::<Index2D>(Role::Peer),
-            building::<SimdIndex2DF32>(Role::Peer),
-            building::<StaticAabb>(Role::Peer),
+            building::<Edited<B>, B>(Role::Aside).stateless(),
         ];
+        contenders.extend((field.builds)());
         let schedule = plan.schedule((400_000 / boxes.len()).clamp(2, 32), boxes.len());
-        table.row(&name, &race(schedule, boxes, |_| Ok(()), field).with_context(|| name.clone())?)?;
+        table.row(&name, &race(schedule, boxes, |_| Ok(()), contenders).with_context(|| name.clone())?)?;
     }
     Ok(())
-}
-
-pub fn building<P: Answers<Rect>>(role: Role) -> Contender<Vec<Rect>> {
-    let work = |index: &mut Option<P>, boxes: &Vec<Rect>| {
-        *index = Some(P::build(boxes));
-        Ok(())
-    };
-    Contender::checked(P::NAME, role, None, work, |index, boxes| {
-        spot_check(&index.take().expect("it has just been built"), boxes.iter().take(256))
-    })
 }

@@ -3,6 +3,7 @@
 mod aging;
 mod build;
 mod edits;
+mod frustums;
 mod memory;
 mod neighbors;
 mod pairs;
@@ -17,46 +18,43 @@ mod windows;
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
+use quadrille::{Aabb, d2_f64, d3, d3_f64};
 
+use crate::engine::Stepped;
+use crate::field::{self, Field};
 use crate::ours::OURS;
-use crate::plan::Plan;
+use crate::plan::{Lineup, Plan};
 use crate::table::Table;
 
 /// One kind of work, raced on several cases.
-pub struct Suite {
+struct Suite<B = Aabb> {
     /// What `--only` calls it.
-    pub name: &'static str,
+    name: &'static str,
     title: &'static str,
     threads: usize,
-    rows: fn(&Plan, &mut Table) -> Result<()>,
+    rows: fn(&Plan, &Field<B>, &mut Table) -> Result<()>,
 }
 
-/// Every suite, in the order of printing.
-pub const ALL: &[Suite] = &[
-    pairs::SERIAL,
-    pairs::PARALLEL,
+/// The suites that every face has.
+fn common<B: Stepped>(field: &Field<B>) -> Vec<Suite<B>> {
+    let mut suites = Vec::from(pairs::suites());
+    suites.extend(windows::suites());
+    suites.extend(probes::suites());
+    suites.extend([build::suite(), edits::suite()]);
+    suites.extend(memory::suites());
+    suites.extend(field.steps.iter().flat_map(|_| steps::suites()));
+    suites
+}
+
+const ONLY_2D: [Suite; 13] = [
     pairs::REBUILD,
-    pairs::SMALL,
     pairs::GRID,
     neighbors::SUITE,
-    memory::SUITE,
-    windows::SINGLY,
-    windows::BATCHES,
     windows::CLASSIC,
-    build::SUITE,
-    edits::SUITE,
-    probes::RAYS,
-    probes::BOXES,
-    probes::POINTS,
-    probes::POINT_BATCHES,
-    probes::PARALLEL_POINT_BATCHES,
     aging::SUITE,
     sprites::SUITE,
-    edits::MEMORY,
     pool::SUITE,
-    steps::RAPIER,
-    steps::PARALLEL_RAPIER,
     steps::BOX2D,
     step_costs::SCALING,
     step_costs::WORST,
@@ -65,18 +63,45 @@ pub const ALL: &[Suite] = &[
     wide::SUITE,
 ];
 
-impl Suite {
-    /// Prints the table, and returns how many rows it has.
-    ///
-    /// The whole suite runs inside a rayon pool of its thread count, so no contender can use more.
-    ///
-    /// # Errors
-    ///
-    /// If contenders disagree, Quadrille refuses the input, or `out` fails.
-    pub fn run(&self, plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
-        let mut table = Table::new(out, self.title);
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads).build()?;
-        pool.install(|| (self.rows)(plan, &mut table))?;
-        Ok(table.finish()?)
+/// Prints a table for each suite of the plan, and returns how many rows they have.
+///
+/// # Errors
+///
+/// If contenders disagree, Quadrille refuses the input, the plan names a suite that there is not, or `out` fails.
+pub fn run(plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
+    match plan.lineup {
+        Lineup::D2 => run_field(plan, &field::D2, ONLY_2D, out),
+        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE], out),
+        Lineup::D2F64 => run_field(plan, &field::D2_F64, [], out),
+        Lineup::D3F64 => run_field(plan, &field::D3_F64, [], out),
+        Lineup::Flat => run_field(plan, &field::twin::<d3::Aabb, Aabb>(), [], out),
+        Lineup::D2Floats => run_field(plan, &field::twin::<d2_f64::Aabb, Aabb>(), [], out),
+        Lineup::D3Floats => run_field(plan, &field::twin::<d3_f64::Aabb, d3::Aabb>(), [], out),
     }
+}
+
+fn run_field<B: Stepped, const N: usize>(
+    plan: &Plan,
+    field: &Field<B>,
+    own: [Suite<B>; N],
+    out: &mut (dyn Write + Send),
+) -> Result<usize> {
+    let mut suites = common(field);
+    suites.extend(own);
+    let names = Vec::from_iter(suites.iter().map(|suite| suite.name));
+    if let Some(name) = plan.suites.iter().find(|name| !names.contains(&name.as_str())) {
+        anyhow::bail!("this field has no suite {name:?}; it has {}", names.join(", "));
+    }
+    suites.retain(|suite| plan.suites.is_empty() || plan.suites.iter().any(|name| name == suite.name));
+
+    let mut rows = 0;
+    for suite in suites {
+        let mut table = Table::new(out, suite.title);
+        // The whole suite runs inside a pool of its thread count, so no contender can use more.
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(suite.threads).build()?;
+        pool.install(|| (suite.rows)(plan, field, &mut table))
+            .with_context(|| format!("suite {}", suite.name))?;
+        rows += table.finish()?;
+    }
+    Ok(rows)
 }

@@ -4,18 +4,17 @@
 //! queries take `&mut self`.
 
 use anyhow::{Context, Result};
-use bytemuck::{cast, cast_slice};
 use packed_spatial_index::{SearchWorkspace, SimdIndex2DF32};
 use quadrille::{Aabb, LinearQuadtree, Neighbors};
 use rayon::prelude::*;
 
 use super::{OURS, Suite};
-use crate::Rect;
 use crate::digest::Digest;
+use crate::field::Field;
 use crate::index::Index;
 use crate::peers::packed;
-use crate::peers::parry::{self, Parry};
-use crate::plan::{Case, Plan};
+use crate::peers::parry::d2::Parry;
+use crate::plan::{self, Case, Plan};
 use crate::race::{Contender, race};
 use crate::table::{Cell, Role, Table};
 
@@ -27,7 +26,7 @@ pub const SUITE: Suite = Suite {
 };
 
 struct Frame {
-    boxes: Vec<Rect>,
+    boxes: Vec<Aabb>,
     margin: f32,
     tree: LinearQuadtree,
     parry: Parry,
@@ -35,8 +34,8 @@ struct Frame {
 }
 
 impl Frame {
-    fn window(&self, id: usize) -> Rect {
-        cast(cast::<Rect, Aabb>(self.boxes[id]).expanded(self.margin))
+    fn window(&self, id: usize) -> Aabb {
+        self.boxes[id].expanded(self.margin)
     }
 }
 
@@ -57,7 +56,7 @@ impl Tally {
     }
 }
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     for case in plan.ordinary(&[10_000, 100_000]) {
         let name = case.name.clone();
         table.row(&name, &measure(case).with_context(|| name.clone())?)?;
@@ -75,8 +74,8 @@ pub fn measure(Case { boxes, mut motion, schedule, .. }: Case) -> Result<Vec<Cel
         boxes,
     };
     let advance = |frame: &mut Frame| {
-        motion.advance(&mut frame.boxes);
-        frame.tree.refresh(cast_slice(&frame.boxes))?;
+        plan::advance(&mut motion, &mut frame.boxes);
+        frame.tree.refresh(&frame.boxes)?;
         frame.parry.update(&frame.boxes);
         frame.packed = SimdIndex2DF32::build(&frame.boxes);
         Ok(())
@@ -90,7 +89,7 @@ fn field(count: usize) -> Vec<Contender<Frame>> {
         let visit = |_: u32, tally: &mut Tally, ids: &[u32]| *tally = Tally::of(ids.iter().copied());
         Ok(frame.tree.par_neighbors(frame.margin, &mut lists, tallies, visit)?)
     });
-    let parry = entrant(parry::NAME, Role::Peer, count, |tallies, frame| {
+    let parry = entrant(Parry::NAME, Role::Peer, count, |tallies, frame| {
         tallies.par_iter_mut().enumerate().for_each(|(id, tally)| {
             *tally = Tally::default();
             frame.parry.query(&frame.window(id), |other| {
@@ -105,7 +104,7 @@ fn field(count: usize) -> Vec<Contender<Frame>> {
         tallies.par_iter_mut().enumerate().for_each_init(
             SearchWorkspace::default,
             |workspace, (id, tally)| {
-                let hits = frame.packed.search_with(packed::box2d(&frame.window(id)), workspace);
+                let hits = frame.packed.search_with(packed::d2::window(&frame.window(id)), workspace);
                 *tally = Tally::of(hits.iter().filter(|&&other| other != id).map(|&other| other as u32));
             },
         );
@@ -125,7 +124,8 @@ fn entrant(
     })
 }
 
-fn median_side(boxes: &[Rect]) -> f32 {
-    let mut sides: Vec<f32> = boxes.iter().map(|rect| (rect[2] - rect[0]).max(rect[3] - rect[1])).collect();
+fn median_side(boxes: &[Aabb]) -> f32 {
+    let mut sides: Vec<f32> =
+        boxes.iter().map(|rect| (rect.max[0] - rect.min[0]).max(rect.max[1] - rect.min[1])).collect();
     *sides.select_nth_unstable_by(boxes.len() / 2, f32::total_cmp).1
 }

@@ -3,6 +3,7 @@
 //! Objects are read and removed in a random order, so after the first round the free lists are scrambled.
 
 use anyhow::Result;
+use quadrille::Aabb;
 use quadrille_pool::Pool;
 use quadrille_scenes::Rng;
 use slab::Slab;
@@ -10,6 +11,7 @@ use slotmap::SlotMap;
 
 use super::{OURS, Suite};
 use crate::digest::Digest;
+use crate::field::Field;
 use crate::plan::Plan;
 use crate::race::{Contender, race_phases};
 use crate::table::{Role, Table};
@@ -47,7 +49,7 @@ macro_rules! entrant {
     }};
 }
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     for (name, count, frames) in [("1k", 1_000, 2_000), ("100k", 100_000, 32), ("1M", 1_000_000, 4)] {
         let Some(name) = plan.wanted(format!("objects {name}")) else { continue };
         let (count, mut rng) = (plan.limit(count), Rng::new(8));

@@ -6,18 +6,18 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Result, ensure};
-use bytemuck::cast_slice;
-use quadrille::{LinearQuadtree, Pairs};
-use quadrille_scenes::{Rng, Scene};
+use quadrille::{Aabb, Pairs};
+use quadrille_lab::input;
+use quadrille_scenes::Scene;
 
 use super::Suite;
-use crate::Rect;
+use crate::asker::Asker;
 use crate::entrants::spot_check;
+use crate::field::Field;
 use crate::heap::live_bytes;
 use crate::index::{Answers, Editable};
-use crate::ours::EditableTree;
+use crate::ours::{Edited, Linear};
 use crate::plan::{Plan, abbreviate};
-use crate::questions::{Asker, Cast};
 use crate::table::{Cell, Role, Table};
 
 pub const SUITE: Suite = Suite {
@@ -30,12 +30,12 @@ pub const SUITE: Suite = Suite {
 /// The windows or rays that are timed. They are too many for the nodes that they visit to stay in the cache.
 const QUESTIONS: usize = 100_000;
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     let count = if plan.quick { 1_000_000 } else { 10_000_000 };
     let Some(name) = plan.wanted(format!("{} {}", Scene::Balls, abbreviate(count))) else { return Ok(()) };
     table.ratio_heading = "a tenth / all";
     let [tenth, all] =
-        [count / 10, count].map(|count| costs(plan, &Scene::Balls.boxes(plan.limit(count), 1)));
+        [count / 10, count].map(|count| costs(plan, &input::scene(Scene::Balls, plan.limit(count), 1)));
     for ((work, tenth), (_, all)) in tenth?.into_iter().zip(all?) {
         let cells = [
             Cell { name: "all the boxes", role: Role::Ours, value: all },
@@ -46,28 +46,27 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn costs(plan: &Plan, boxes: &[Rect]) -> Result<Vec<(&'static str, f64)>> {
+fn costs(plan: &Plan, boxes: &[Aabb]) -> Result<Vec<(&'static str, f64)>> {
     let (count, asker) = (boxes.len(), Asker::new(boxes));
     let held_since = |before: usize| live_bytes().wrapping_sub(before) as f64 / count as f64;
-    let (mut tree, mut pairs, before) = (LinearQuadtree::new(), Pairs::new(), live_bytes());
+    let (mut linear, mut pairs, before) = (Linear::<Aabb>::default(), Pairs::new(), live_bytes());
     let mut costs = vec![
-        ("first build", time(1, count, || Ok(tree.rebuild(cast_slice(boxes))?))?),
-        ("rebuild", time(3, count, || Ok(tree.rebuild(cast_slice(boxes))?))?),
+        ("first build", time(1, count, || Ok(linear.tree.rebuild(boxes)?))?),
+        ("rebuild", time(3, count, || Ok(linear.tree.rebuild(boxes)?))?),
         ("linear bytes", held_since(before)),
-        ("pairs", time(3, count, || Ok(tree.pairs(&mut pairs)?))?),
+        ("pairs", time(3, count, || Ok(linear.tree.pairs(&mut pairs)?))?),
     ];
 
-    let (questions, mut rng) = (plan.limit(QUESTIONS), Rng::new(3));
-    let [small, large] = [1, 100].map(|hits| asker.windows(hits).take(questions).collect::<Vec<_>>());
-    let cast = |origin: [f32; 2]| Cast { origin, direction: rng.vector(1.0), reach: f32::MAX };
-    let casts: Vec<_> = asker.points().map(cast).take(questions).collect();
+    let questions = plan.limit(QUESTIONS);
+    let [small, large] = [1, 100].map(|hits| asker.windows::<Aabb>(hits).take(questions).collect::<Vec<_>>());
+    let casts: Vec<_> = asker.all_casts().take(questions).collect();
     costs.extend([
-        ("1 hit", ask(&tree, &small)?),
-        ("100 hits", ask(&tree, &large)?),
-        ("rays", ask(&tree, &casts)?),
+        ("1 hit", ask(&linear, &small)?),
+        ("100 hits", ask(&linear, &large)?),
+        ("rays", ask(&linear, &casts)?),
     ]);
 
-    let (mut editable, before) = (EditableTree::default(), live_bytes());
+    let (mut editable, before) = (Edited::default(), live_bytes());
     let insert = || {
         (0..).zip(boxes).for_each(|(id, rect)| _ = editable.add(id, rect));
         Ok(())
@@ -77,7 +76,7 @@ fn costs(plan: &Plan, boxes: &[Rect]) -> Result<Vec<(&'static str, f64)>> {
     let sample = || large.iter().take(16);
     let expected = spot_check(&boxes.to_vec(), sample());
     ensure!(
-        [spot_check(&tree, sample()), spot_check(&editable, sample())] == [expected; 2],
+        [spot_check(&linear, sample()), spot_check(&editable, sample())] == [expected; 2],
         "a tree of {count} boxes and a scan find different boxes"
     );
     Ok(costs)

@@ -5,14 +5,14 @@ use quadrille::{Aabb, Handle};
 use quadrille_scenes::{Rng, Scene};
 
 use super::{OURS, Suite};
-use crate::Rect;
+use crate::asker::Asker;
 use crate::digest::Digest;
+use crate::field::Field;
 use crate::index::{Answers, Editable, Index};
-use crate::ours::EditableTree;
-use crate::peers::parry::Parry;
+use crate::ours::Edited;
+use crate::peers::parry::d2::Parry;
 use crate::peers::scan::VectorScan;
 use crate::plan::{Case, Plan};
-use crate::questions::Asker;
 use crate::race::{Contender, race};
 use crate::table::{Role, Table};
 
@@ -31,18 +31,16 @@ const PAN: f32 = 20.0;
 
 struct Frame {
     /// In the order of their ids, as a game's loop would find them.
-    moves: Vec<(u32, Rect)>,
-    viewport: Rect,
+    moves: Vec<(u32, Aabb)>,
+    viewport: Aabb,
     layers: Vec<u8>,
 }
 
-fn shifted(rect: Rect, by: [f32; 2]) -> Rect {
-    std::array::from_fn(|side| rect[side] + by[side % 2])
-}
-
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     for (movers, same) in [("the same movers", true), ("other movers each frame", false)] {
-        let Some(Case { name, mut boxes, .. }) = plan.scene(Scene::Viewport, 1_000_000) else { break };
+        let Some(Case { name, mut boxes, .. }) = plan.scene::<Aabb>(Scene::Viewport, 1_000_000) else {
+            break;
+        };
         let field = field(&boxes);
         let mut rng = Rng::new(7);
         let frame = Frame {
@@ -52,11 +50,11 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
         };
         let advance = |frame: &mut Frame| {
             let mut choice = Rng::new(if same { 0 } else { rng.next_u64() });
-            frame.viewport = shifted(frame.viewport, [PAN, 0.0]);
+            frame.viewport = frame.viewport.translated([PAN, 0.0]);
             frame.moves.clear();
             for (first, hundred) in (0..).step_by(100).zip(boxes.chunks_mut(100)) {
                 let mover = choice.below(hundred.len());
-                hundred[mover] = shifted(hundred[mover], choice.vector(STEP));
+                hundred[mover] = hundred[mover].translated(choice.vector(STEP));
                 frame.moves.push((first + mover as u32, hundred[mover]));
             }
             Ok(())
@@ -68,16 +66,16 @@ fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn field(boxes: &[Rect]) -> Vec<Contender<Frame>> {
-    let (tree, handles) = world(boxes);
-    let singly = drawing(Role::Ours, tree, move |tree, moves| {
-        moves.iter().try_for_each(|&(id, rect)| Ok(tree.update(handles[id as usize], rect.into())?))
+fn field(boxes: &[Aabb]) -> Vec<Contender<Frame>> {
+    let (edited, handles) = world(boxes);
+    let singly = drawing(Role::Ours, edited, move |edited, moves| {
+        moves.iter().try_for_each(|&(id, rect)| Ok(edited.tree.update(handles[id as usize], rect)?))
     });
-    let ((tree, handles), mut updates) = (world(boxes), Vec::new());
-    let together = drawing(Role::Ours, tree, move |tree, moves| {
+    let ((edited, handles), mut updates) = (world(boxes), Vec::new());
+    let together = drawing(Role::Ours, edited, move |edited, moves| {
         updates.clear();
-        updates.extend(moves.iter().map(|&(id, rect)| (handles[id as usize], Aabb::from(rect))));
-        Ok(tree.update_many(&updates)?)
+        updates.extend(moves.iter().map(|&(id, rect)| (handles[id as usize], rect)));
+        Ok(edited.tree.update_many(&updates)?)
     });
     let scan = drawing(Role::Peer, VectorScan::build(boxes), |scan, moves| {
         moves.iter().for_each(|(id, rect)| scan.set(*id as usize, rect));
@@ -91,17 +89,17 @@ fn field(boxes: &[Rect]) -> Vec<Contender<Frame>> {
 }
 
 /// A tree, and its handles by id.
-fn world(boxes: &[Rect]) -> (EditableTree, Vec<Handle>) {
-    let (tree, mut handles) = (EditableTree::build(boxes), Vec::new());
-    tree.query(Aabb::EVERYWHERE, &mut handles);
+fn world(boxes: &[Aabb]) -> (Edited<Aabb>, Vec<Handle>) {
+    let (edited, mut handles) = (Edited::build(boxes), Vec::new());
+    edited.tree.query(Aabb::EVERYWHERE, &mut handles);
     handles.sort_unstable_by_key(|handle| handle.index());
-    (tree, handles)
+    (edited, handles)
 }
 
-fn drawing<P: Answers<Rect>>(
+fn drawing<P: Index<Aabb> + Answers<Aabb>>(
     role: Role,
     mut index: P,
-    mut update: impl FnMut(&mut P, &[(u32, Rect)]) -> Result<()> + 'static,
+    mut update: impl FnMut(&mut P, &[(u32, Aabb)]) -> Result<()> + 'static,
 ) -> Contender<Frame> {
     let mut scratch = P::Scratch::default();
     let work = move |order: &mut Vec<u32>, frame: &Frame| {

@@ -6,14 +6,16 @@ use std::hint::black_box;
 use std::time::Instant;
 
 use anyhow::{Context, Result};
-use quadrille::{BroadPhase, Changes};
+use bytemuck::cast_slice;
+use quadrille::{Aabb, BroadPhase, Changes, d3};
 use quadrille_scenes::Scene;
 
 use super::Suite;
-use crate::Rect;
+use crate::Solid;
 use crate::crowd::Crowd;
 use crate::digest::Digest;
 use crate::engine::Engine;
+use crate::field::Field;
 use crate::plan::{Case, Plan};
 use crate::race::{Contender, race};
 use crate::table::{Cell, Role, Table};
@@ -53,7 +55,7 @@ impl World {
         Ok(world)
     }
 
-    fn all_moving(boxes: &[Rect], scene: Scene) -> Result<Self> {
+    fn all_moving(boxes: &[Solid], scene: Scene) -> Result<Self> {
         Self::new(Crowd::new(scene, boxes, 1))
     }
 
@@ -78,19 +80,20 @@ fn cells<const N: usize>(figures: [(&'static str, Role, f64); N]) -> [Cell; N] {
     figures.map(|(name, role, value)| Cell { name, role, value })
 }
 
-fn scaling(plan: &Plan, table: &mut Table) -> Result<()> {
+fn scaling(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     const ROUNDS: usize = 8;
     // The worlds take long turns, so that the large one does not keep the small one out of the cache.
     let turn = plan.schedule(64, 0).frames;
-    let small = Scene::Balls.boxes(plan.limit(10_000), 1);
-    for Case { name, boxes, .. } in plan.scenes(&[Scene::Balls], &[100_000, 1_000_000]) {
+    let small = Scene::Balls.solids(plan.limit(10_000), 1);
+    for Case { name, boxes, .. } in plan.scenes::<d3::Aabb>(&[Scene::Balls], &[100_000, 1_000_000]) {
         for (fixed, others) in [(true, "fixed"), (false, "resting")] {
-            let world = |boxes: &[Rect]| {
+            let world = |boxes: &[Solid]| {
                 let mut crowd = Crowd::new(Scene::Balls, boxes, boxes.len().div_ceil(1_000));
                 crowd.fixed = fixed;
                 World::new(crowd)
             };
-            let (name, mut worlds) = (format!("{name}, {others}"), [world(&boxes)?, world(&small)?]);
+            let (name, mut worlds) =
+                (format!("{name}, {others}"), [world(cast_slice(&boxes))?, world(&small)?]);
             let mut means = [0.0; 2];
             for _ in 0..ROUNDS {
                 for (world, mean) in worlds.iter_mut().zip(&mut means) {
@@ -106,13 +109,13 @@ fn scaling(plan: &Plan, table: &mut Table) -> Result<()> {
 }
 
 /// Both runs do the same work in each step, so a step that is slow in only one was slowed by the machine.
-fn worst(plan: &Plan, table: &mut Table) -> Result<()> {
+fn worst(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     let cases = [(Scene::Balls, 10_000), (Scene::Clusters, 10_000), (Scene::Balls, 100_000)];
     for (scene, count) in cases.into_iter().filter(|&(_, count)| count < 100_000 || plan.has_time_for_100k())
     {
-        let Some(Case { name, boxes, .. }) = plan.scene(scene, count) else { continue };
+        let Some(Case { name, boxes, .. }) = plan.scene::<d3::Aabb>(scene, count) else { continue };
         let run = || -> Result<Vec<f64>> {
-            let mut world = World::all_moving(&boxes, scene)?;
+            let mut world = World::all_moving(cast_slice(&boxes), scene)?;
             let times = world.run(plan.schedule(1_000, 0).frames)?;
             world.verify(&name).map(|()| times)
         };
@@ -129,10 +132,10 @@ fn worst(plan: &Plan, table: &mut Table) -> Result<()> {
     Ok(())
 }
 
-fn rollback(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rollback(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     for scene in [Scene::Balls, Scene::Pile] {
-        for Case { name, boxes, .. } in plan.scenes(&[scene], &[10_000, 100_000]) {
-            let mut world = World::all_moving(&boxes, scene)?;
+        for Case { name, boxes, .. } in plan.scenes::<d3::Aabb>(&[scene], &[10_000, 100_000]) {
+            let mut world = World::all_moving(cast_slice(&boxes), scene)?;
             world.run(plan.schedule(32, 0).frames)?;
             world.verify(&name)?;
             let saved = world.engine.broad;

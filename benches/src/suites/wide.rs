@@ -3,28 +3,26 @@
 //! A case is named like `giants 10k, rays`, so a filter can pick a scene, a size or an operation.
 //! Box2D is left out at a million boxes, where it would take most of the time.
 
-use std::rc::Rc;
-
 use anyhow::{Context, Result};
-use packed_spatial_index::{Index2D, SimdIndex2D, SimdIndex2DF32};
-use quadrille::LinearQuadtree;
+use quadrille::{Aabb, d3};
+use quadrille_lab::face::Face;
 use quadrille_scenes::Scene;
 
-use super::build::building;
-use super::edits::editing;
-use super::probes::enter;
-use super::{OURS, Suite, edits, neighbors, pairs, steps, windows};
-use crate::crowd::Crowd;
-use crate::entrants::{counting, listing, quiz};
+use super::{OURS, Suite, neighbors, pairs, windows};
+use crate::Solid;
+use crate::asker::Asker;
+use crate::entrants::{Entrant, Style, entrant, peer, quiz};
+use crate::field::{self, Field, Steps};
 use crate::index::Index;
-use crate::ours::EditableTree;
+use crate::ours::{Edited, Linear};
 use crate::peers::box2d::Box2d;
-use crate::peers::parry::Parry;
-use crate::peers::static_aabb::StaticAabb;
+use crate::peers::packed::d2::{Narrow, Scalar, Wide};
+use crate::peers::parry::d2::Parry;
+use crate::peers::{box2d_steps, rapier};
 use crate::plan::{Case, Plan, abbreviate};
-use crate::questions::Asker;
-use crate::race::{Schedule, race};
+use crate::race::{Contender, Schedule, race};
 use crate::table::{Cell, Role, Table};
+use crate::work::{self, building, edits::editing};
 
 pub const SUITE: Suite = Suite {
     name: "wide",
@@ -45,8 +43,8 @@ type Operation = fn(&Plan, Scene, Case) -> Result<Rows>;
 
 /// Each with its name and its number of threads.
 const OPERATIONS: [(&str, usize, Operation); 9] = [
-    ("pairs", 1, |plan, scene, case| pairs(plan, scene, case, pairs::serial())),
-    ("parallel pairs", 2, |plan, scene, case| pairs(plan, scene, case, pairs::parallel(Role::Peer))),
+    ("pairs", 1, |plan, scene, case| pairs(plan, scene, case, pairs::serial(&field::D2))),
+    ("parallel pairs", 2, |plan, scene, case| pairs(plan, scene, case, pairs::parallel(&field::D2))),
     ("build", 1, build),
     ("windows", 1, windows),
     ("rays", 1, rays),
@@ -58,7 +56,7 @@ const OPERATIONS: [(&str, usize, Operation); 9] = [
     ("step", 1, steps),
 ];
 
-fn rows(plan: &Plan, table: &mut Table) -> Result<()> {
+fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
     table.ranked = 40;
     let counts = [100, 10_000, LARGE].into_iter().filter(|&count| plan.has_time_for(count));
     for (count, scene) in counts.flat_map(|count| Scene::UNUSUAL.map(|scene| (count, scene))) {
@@ -94,7 +92,7 @@ fn brief(plan: &Plan, case: &Case, least: usize) -> Schedule {
     Schedule { stride: 1, ..plan.schedule((80_000 / units).clamp(least, 256), units) }
 }
 
-fn pairs(plan: &Plan, scene: Scene, mut case: Case, mut field: Vec<pairs::Contender>) -> Result<Rows> {
+fn pairs(plan: &Plan, scene: Scene, mut case: Case, mut field: Vec<Contender<Vec<Aabb>>>) -> Result<Rows> {
     // Enough frames for parry's rebuild to count. In a large case, the stateless contenders run in one of them.
     case.schedule =
         if is_large(&case) { plan.schedule(16, case.boxes.len()) } else { brief(plan, &case, 32) };
@@ -102,7 +100,7 @@ fn pairs(plan: &Plan, scene: Scene, mut case: Case, mut field: Vec<pairs::Conten
         // Its refitted tree falls apart within a few frames, and is then far slower than any rebuilt one.
         field.retain(|contender| contender.name() != Parry::NAME);
     }
-    single(pairs::measure(case, field))
+    single(work::pairs::measure(case, field))
 }
 
 fn is_large(case: &Case) -> bool {
@@ -110,71 +108,67 @@ fn is_large(case: &Case) -> bool {
 }
 
 fn build(plan: &Plan, _: Scene, case: Case) -> Result<Rows> {
-    let field = [
-        building::<LinearQuadtree>(Role::Ours),
-        building::<Index2D>(Role::Peer),
-        building::<SimdIndex2DF32>(Role::Peer),
-        building::<StaticAabb>(Role::Peer),
-    ];
-    let field = field.map(|contender| contender.stateless()).into();
-    single(race(brief(plan, &case, 1), case.boxes, |_| Ok(()), field))
+    let field = [building::<Linear<Aabb>, _>(Role::Ours)].into_iter().chain((field::D2.builds)());
+    single(race(brief(plan, &case, 1), case.boxes, |_| Ok(()), field.map(Contender::stateless).collect()))
+}
+
+/// Our linear tree, and two peers.
+macro_rules! against {
+    ($boxes:expr, $First:ty, $Second:ty) => {
+        [
+            entrant::<Linear<Aabb>, _, _>(Role::Ours, $boxes),
+            peer::<$First, _, _>($boxes),
+            peer::<$Second, _, _>($boxes),
+        ]
+    };
 }
 
 fn windows(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let tree = Rc::new(LinearQuadtree::build(&boxes));
-    let (packed, parry) =
-        (windows::peer::<SimdIndex2DF32>(&boxes, false), windows::peer::<Parry>(&boxes, false));
+    let (asker, entrants): (_, [Entrant<Aabb>; 3]) = (Asker::new(&boxes), against!(&boxes, Narrow, Parry));
     let row = |&(hits, count): &(usize, usize)| {
-        let field = vec![counting(Role::Ours, &tree), packed(), parry()];
-        Ok((format!(", {hits} hits"), quiz(plan, &boxes, Asker::new(&boxes).windows(hits), count, field)?))
+        let field = entrants.iter().map(|entrant| entrant(Style::Counting));
+        Ok((format!(", {hits} hits"), quiz(plan, &asker, asker.windows(hits), count, field)?))
     };
     windows::SIZES[..2].iter().map(row).collect()
 }
 
 fn rays(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let field = vec![
-        enter::<_, LinearQuadtree>(Role::Ours, &boxes),
-        enter::<_, Parry>(Role::Peer, &boxes),
-        enter::<_, SimdIndex2D>(Role::Peer, &boxes),
-    ];
-    single(quiz(plan, &boxes, Asker::new(&boxes).casts(), PROBES, field))
+    let (asker, entrants) = (Asker::new(&boxes), against!(&boxes, Parry, Wide));
+    single(quiz(plan, &asker, asker.casts(), PROBES, entrants.map(|entrant| entrant(Style::Listing))))
 }
 
 fn nearest(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let tree = Rc::new(LinearQuadtree::build(&boxes));
-    let (scalar, simd) = (Rc::new(Index2D::build(&boxes)), Rc::new(SimdIndex2D::build(&boxes)));
+    let (asker, entrants) = (Asker::new(&boxes), against!(&boxes, Scalar, Wide));
     let row = |k: usize| {
-        let field =
-            vec![listing(Role::Ours, &tree), listing(Role::Peer, &scalar), listing(Role::Peer, &simd)];
-        Ok((format!(", k = {k}"), quiz(plan, &boxes, Asker::new(&boxes).nears(k), PROBES, field)?))
+        let field = entrants.iter().map(|entrant| entrant(Style::Listing));
+        Ok((format!(", k = {k}"), quiz(plan, &asker, asker.nears(k), PROBES, field)?))
     };
     [1, 10].into_iter().map(row).collect()
 }
 
 fn edits(plan: &Plan, scene: Scene, mut case: Case) -> Result<Rows> {
-    let mut field = vec![editing::<EditableTree>(Role::Ours).named(OURS), editing::<Parry>(Role::Peer)];
-    field.extend((!is_large(&case)).then(|| editing::<Box2d>(Role::Peer)));
+    let mut field = vec![editing::<Edited<Aabb>, _>(Role::Ours).named(OURS), editing::<Parry, _>(Role::Peer)];
+    field.extend((!is_large(&case)).then(|| editing::<Box2d, _>(Role::Peer)));
     // Each round starts from an empty index.
     let field = field.into_iter().map(|contender| contender.stateless()).collect();
     case.schedule = brief(plan, &case, 1);
-    let rows = edits::measure(&mut case, scene == Scene::Sorted, field)?;
+    let rows = work::edits::measure(&mut case, scene == Scene::Sorted, field)?;
     Ok(rows.into_iter().map(|(edit, cells)| (format!(", {edit}"), cells)).collect())
 }
 
 fn steps(plan: &Plan, scene: Scene, case: Case) -> Result<Rows> {
-    let races: &[(usize, steps::Measure)] = match is_large(&case) {
-        true => &[(10, steps::measure_rapier)],
+    let races: &[(usize, Steps)] = match is_large(&case) {
+        true => &[(10, rapier::d2::race_steps)],
         false => &[
-            (10, steps::measure_rapier),
-            (10, steps::measure_box2d),
-            (100, steps::measure_rapier),
-            (100, steps::measure_box2d),
+            (10, rapier::d2::race_steps),
+            (10, box2d_steps::race_steps::<false>),
+            (100, rapier::d2::race_steps),
+            (100, box2d_steps::race_steps::<false>),
         ],
     };
-    let row = |&(percent, measure): &(usize, steps::Measure)| {
-        let crowd = Crowd::new(scene, &case.boxes, 100 / percent);
-        let schedule = Schedule { units: crowd.mover_count(), ..brief(plan, &case, 4) };
-        Ok((format!(", {percent}% move"), measure(crowd, schedule)?))
+    let solids: Vec<Solid> = case.boxes.iter().map(|aabb| d3::Aabb::from_row(aabb.row()).into()).collect();
+    let row = |&(percent, measure): &(usize, Steps)| {
+        Ok((format!(", {percent}% move"), measure(scene, &solids, 100 / percent, brief(plan, &case, 4))?))
     };
     races.iter().map(row).collect()
 }

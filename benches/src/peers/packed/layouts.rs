@@ -1,39 +1,28 @@
-//! packed_spatial_index's Hilbert R-tree, which cannot be edited.
-//!
-//! Its default node size is as fast as any. Pairs are fastest on its scalar index, windows on its SIMD `f32` one.
-//! For rays, nearest queries and builds, several of its layouts race, and the best is shown.
+//! The three layouts of one number of axes, for boxes in either float.
 
 use std::ops::ControlFlow;
 
-use packed_spatial_index::{
-    Box2D, Index2D, Index2DBuilder, NeighborWorkspace, Point2D, Ray2D, SearchWorkspace, SimdIndex2D,
-    SimdIndex2DF32,
-};
+use packed_spatial_index::{NeighborWorkspace, SearchWorkspace};
+use quadrille_lab::face::Face;
 
-use crate::Rect;
+use super::{Builder, Narrow, Scalar, Wide, point, ray, window};
+use crate::digest::Digest;
 use crate::index::{Answers, Index};
+use crate::peers::packed::NAME;
 use crate::questions::{Cast, Near};
-
-pub const NAME: &str = "packed_spatial_index";
+use crate::race::Contender;
+use crate::work::pairs;
 
 /// With fewer boxes, its parallel build is slower on two threads than its serial one.
 const PARALLEL_FROM: usize = 500_000;
 
-pub fn box2d(rect: &Rect) -> Box2D {
-    let [min_x, min_y, max_x, max_y] = rect.map(f64::from);
-    Box2D::new(min_x, min_y, max_x, max_y)
-}
-
-pub fn point([x, y]: [f32; 2]) -> Point2D {
-    Point2D::new(x.into(), y.into())
-}
-
-pub fn ray(cast: &Cast) -> Ray2D {
-    Ray2D::new(point(cast.origin), cast.direction[0].into(), cast.direction[1].into(), cast.reach.into())
-}
-
 /// With `parallel`, a large build runs on rayon. The search has no parallel form.
-pub fn find_pairs(pairs: &mut Vec<[u32; 2]>, boxes: &[Rect], parallel: bool) {
+pub fn pairing<B: Face>(parallel: bool) -> Contender<Vec<B>> {
+    let frame = move |pairs: &mut Vec<[u32; 2]>, boxes: &[B]| find_pairs(pairs, boxes, parallel);
+    pairs::peer(NAME, frame, |pairs| Digest::of_pairs(pairs)).stateless()
+}
+
+fn find_pairs<B: Face>(pairs: &mut Vec<[u32; 2]>, boxes: &[B], parallel: bool) {
     pairs.clear();
     let _ = builder(boxes)
         .parallel(parallel && boxes.len() >= PARALLEL_FROM)
@@ -45,28 +34,28 @@ pub fn find_pairs(pairs: &mut Vec<[u32; 2]>, boxes: &[Rect], parallel: bool) {
         });
 }
 
-fn builder(boxes: &[Rect]) -> Index2DBuilder {
-    let mut builder = Index2DBuilder::new(boxes.len());
-    boxes.iter().for_each(|rect| builder.add(box2d(rect)));
+fn builder<B: Face>(boxes: &[B]) -> Builder {
+    let mut builder = Builder::new(boxes.len());
+    boxes.iter().for_each(|aabb| builder.add(window(aabb)));
     builder
 }
 
 /// Its layouts have the same methods, but no trait in common.
 macro_rules! layout {
     ($layout:ty, $finish:ident $(, $closest:ident)?) => {
-        impl Index for $layout {
+        impl<B: Face> Index<B> for $layout {
             const NAME: &str = NAME;
 
-            fn build(boxes: &[Rect]) -> Self {
+            fn build(boxes: &[B]) -> Self {
                 builder(boxes).$finish().expect("the boxes are valid")
             }
         }
 
-        impl Answers<Rect> for $layout {
+        impl<B: Face> Answers<B> for $layout {
             type Scratch = SearchWorkspace;
 
-            fn answer(&self, window: &Rect, scratch: &mut SearchWorkspace) -> impl ExactSizeIterator<Item = u32> {
-                self.search_with(box2d(window), scratch).iter().map(|&id| id as u32)
+            fn answer(&self, aabb: &B, scratch: &mut SearchWorkspace) -> impl ExactSizeIterator<Item = u32> {
+                self.search_with(window(aabb), scratch).iter().map(|&id| id as u32)
             }
         }
 
@@ -89,7 +78,30 @@ macro_rules! layout {
     };
 }
 
-layout!(Index2D, finish, raycast_closest_with);
-layout!(SimdIndex2D, finish_simd, raycast_closest_with);
-// The smallest. It is exact, since the boxes are `f32` already.
-layout!(SimdIndex2DF32, finish_simd_f32);
+layout!(Scalar, finish, raycast_closest_with);
+layout!(Wide, finish_simd, raycast_closest_with);
+// The smallest. It is exact for boxes in `f32`.
+layout!(Narrow, finish_simd_f32);
+
+/// The smallest layout for boxes in `f64`, which confirms what lies near the edge of a window.
+pub struct Confirmed<B> {
+    index: Narrow,
+    boxes: Vec<B>,
+}
+
+impl<B: Face> Index<B> for Confirmed<B> {
+    const NAME: &str = NAME;
+
+    fn build(boxes: &[B]) -> Self {
+        Self { index: Narrow::build(boxes), boxes: boxes.to_vec() }
+    }
+}
+
+impl<B: Face> Answers<B> for Confirmed<B> {
+    type Scratch = SearchWorkspace;
+
+    fn answer(&self, aabb: &B, scratch: &mut SearchWorkspace) -> impl ExactSizeIterator<Item = u32> {
+        let hits = self.index.search_exact_with(window(aabb), |id| window(&self.boxes[id]), scratch);
+        hits.iter().map(|&id| id as u32)
+    }
+}

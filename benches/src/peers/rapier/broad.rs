@@ -1,41 +1,65 @@
-//! rapier2d's broad phase, outside its pipeline, and the colliders from which it and Quadrille compute boxes.
+//! rapier's broad phase, outside its pipeline, and the colliders from which it and Quadrille compute boxes.
 //!
 //! Its `parallel` feature replaces its serial code, so on one thread it runs its parallel code in a pool of one.
 
-use rapier2d::geometry::{Aabb, BroadPhaseBvh, BroadPhasePairEvent};
-use rapier2d::prelude::{ActiveCollisionTypes, ColliderBuilder, ColliderHandle, PhysicsWorld, Vector};
+use anyhow::Result;
+use quadrille_scenes::Scene;
 
+use super::library::geometry::{Aabb, BroadPhaseBvh, BroadPhasePairEvent};
+use super::library::prelude::{ActiveCollisionTypes, ColliderBuilder, ColliderHandle, PhysicsWorld, Vector};
+use super::{NAME, Ours};
+use crate::Solid;
 use crate::crowd::{Crowd, Events};
-use crate::engine::{Margins, compute};
-
-pub const NAME: &str = "rapier2d";
+use crate::engine::{Engine, Margins, compute};
+use crate::ours::OURS;
+use crate::race::{Contender, Schedule, race};
+use crate::table::{Cell, Role};
 
 /// rapier stores a new box as it is, and adds its private `CHANGE_DETECTION_FACTOR` when one leaves its leaf.
-pub const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04 };
+const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04 };
+
+pub fn race_steps(scene: Scene, boxes: &[Solid], stride: usize, schedule: Schedule) -> Result<Vec<Cell>> {
+    let ours = |engine: &mut Engine<Ours>, stage: &Stage| engine.step(&stage.crowd, |slot| stage.aabb(slot));
+    let mut field = vec![Contender::new(OURS, Role::Ours, Engine::new(MARGINS), ours, |e| e.events.digest())];
+    field.extend([Rapier::step, Rapier::step_with_boxes].map(|step| {
+        let work = move |peer: &mut Rapier, stage: &Stage| {
+            step(peer, stage);
+            Ok(())
+        };
+        Contender::new(NAME, Role::Peer, Rapier::default(), work, |peer| peer.events().digest())
+    }));
+    let advance = |stage: &mut Stage| {
+        stage.advance();
+        Ok(())
+    };
+    let stage = Stage::new(Crowd::new(scene, boxes, stride));
+    race(Schedule { units: stage.crowd.mover_count(), ..schedule }, stage, advance, field)
+}
 
 /// A crowd without churn, as balls. A collider's index is its slot.
-pub struct Stage {
-    pub crowd: Crowd,
+struct Stage {
+    crowd: Crowd<Ours>,
     world: PhysicsWorld,
     handles: Vec<ColliderHandle>,
     modified: Vec<ColliderHandle>,
 }
 
 impl Stage {
-    pub fn new(crowd: Crowd) -> Self {
+    fn new(crowd: Crowd<Ours>) -> Self {
         let mut world = PhysicsWorld::new();
         // Colliders without bodies spare rapier a look-up for each new pair, but pair only if told to.
-        let ball = |&(_, [radius, _]): &(_, [f32; 2])| {
+        let ball = |radius: f32| {
             ColliderBuilder::ball(radius).active_collision_types(ActiveCollisionTypes::all()).enabled(false)
         };
-        let handles = crowd.bodies.iter().map(|body| world.colliders.insert(ball(body))).collect();
+        let handles =
+            crowd.bodies.iter().map(|(_, half_size)| world.colliders.insert(ball(half_size[0]))).collect();
         // A new collider is marked as changed in every way, and `update` would remove and insert it in each
         // step. Only a pipeline clears the marks. With the colliders disabled, it does little else.
         world.detect_collisions(&(), &());
         Self { crowd, world, handles, modified: Vec::new() }
     }
 
-    pub fn advance(&mut self) {
+    fn advance(&mut self) {
         self.crowd.advance();
         self.modified.clear();
         for &slot in self.crowd.spawned.iter().chain(&self.crowd.moved) {
@@ -48,9 +72,9 @@ impl Stage {
     }
 
     #[inline]
-    pub fn aabb(&self, slot: u32) -> quadrille::Aabb {
+    fn aabb(&self, slot: u32) -> Ours {
         let Aabb { mins, maxs } = self.collider_aabb(self.handles[slot as usize]);
-        quadrille::Aabb::new(mins.into(), maxs.into())
+        Ours::new(mins.into(), maxs.into())
     }
 
     #[inline]
@@ -61,7 +85,7 @@ impl Stage {
 }
 
 #[derive(Default)]
-pub struct Rapier {
+struct Rapier {
     broad: BroadPhaseBvh,
     boxes: Vec<Aabb>,
     events: Vec<BroadPhasePairEvent>,
@@ -69,12 +93,12 @@ pub struct Rapier {
 
 impl Rapier {
     /// Hands the moved colliders to `update`, which computes their boxes.
-    pub fn step(&mut self, stage: &Stage) {
+    fn step(&mut self, stage: &Stage) {
         self.update(stage, &stage.modified);
     }
 
     /// Hands their boxes to `set_aabb` first, as rapier's pipeline does.
-    pub fn step_with_boxes(&mut self, stage: &Stage) {
+    fn step_with_boxes(&mut self, stage: &Stage) {
         if stage.crowd.is_first_step() {
             return self.step(stage);
         }
@@ -91,7 +115,7 @@ impl Rapier {
         self.broad.update(integration_parameters, colliders, bodies, modified, &[], &mut self.events);
     }
 
-    pub fn events(&self) -> Events {
+    fn events(&self) -> Events {
         let mut events = Events::default();
         for event in &self.events {
             let (list, pair) = match event {
