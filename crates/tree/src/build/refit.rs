@@ -15,7 +15,7 @@ use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Spacing};
 use crate::storage::node::{Branch, Node};
 use crate::support::buffer::{resize_with_room, take_front};
-use crate::support::prefetch::{FAR_PAST_CACHE, prefetch};
+use crate::support::prefetch::{is_far_past_cache, prefetch_whole};
 use crate::support::workers::Workers;
 
 const LEAVES_PER_TASK: usize = 128;
@@ -97,7 +97,7 @@ fn fill<B: Space, S: Simd>(
     let mut fetched = [B::default(); LEAVES_PER_FETCH * LEAF_CAPACITY];
     for (leaves, bounds) in leaves.chunks(LEAVES_PER_FETCH).zip(bounds.chunks_mut(LEAVES_PER_FETCH)) {
         let slots = slots_of(leaves);
-        let mut later = if boxes.len() > FAR_PAST_CACHE { &order[slots.end..] } else { &[] };
+        let mut later = if is_far_past_cache::<B>(boxes.len()) { &order[slots.end..] } else { &[] };
         for (copy, &position) in fetched.iter_mut().zip(&order[slots]) {
             *copy = boxes[position as usize];
         }
@@ -110,7 +110,7 @@ fn fill<B: Space, S: Simd>(
                 .split_off(..len)
                 .into_iter()
                 .flatten()
-                .for_each(|&position| prefetch(boxes, position as usize));
+                .for_each(|&position| prefetch_whole(boxes, position as usize));
             let lanes = Boxes::<B, S, LEAF_CAPACITY>::transpose(simd, chunk_at(&fetched, taken));
             *bounds = lanes.around(simd, LaneMask::below(len));
             // Whole vectors run on into the next leaf, which is written later. The last must stop short.

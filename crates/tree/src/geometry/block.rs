@@ -118,21 +118,23 @@ impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
         for part in 0..Self::PARTS {
             let floats: &[B::Float] = bytemuck::must_cast_slice(&list[part * Self::WIDTH..][..Self::WIDTH]);
             let rows = &mut boxes.parts[part];
+            for row in 0..B::ROWS {
+                rows[row] = SimdBase::from_slice(simd, &floats[row * Self::WIDTH..][..Self::WIDTH]);
+            }
             if B::AXES == 2 {
-                for row in 0..B::ROWS {
-                    rows[row] = SimdBase::from_slice(simd, &floats[row * Self::WIDTH..][..Self::WIDTH]);
-                }
                 let (x_low, y_low) = rows[0].deinterleave(rows[1]);
                 let (x_high, y_high) = rows[2].deinterleave(rows[3]);
                 (rows[0], rows[2]) = x_low.deinterleave(x_high);
                 (rows[1], rows[3]) = y_low.deinterleave(y_high);
             } else {
-                for row in 0..B::ROWS {
-                    rows[row] = SimdBase::from_fn(
-                        simd,
-                        #[inline(always)]
-                        |lane| floats[lane * B::ROWS + row],
-                    );
+                // Riffling the two halves doubles each position, modulo the last. Once positions have been
+                // multiplied by the width, each number is in the row of its side and the lane of its box.
+                for _ in 0..Self::WIDTH.ilog2() {
+                    let before = *rows;
+                    for pair in 0..B::AXES {
+                        (rows[2 * pair], rows[2 * pair + 1]) =
+                            before[pair].interleave(before[B::AXES + pair]);
+                    }
                 }
             }
         }

@@ -13,6 +13,9 @@ use crate::support::limits::MAX_F64;
 /// More than the rounding of any sum here, as a share of the magnitudes of its terms.
 pub(crate) const ROUNDING: f64 = 8.0 * f64::EPSILON;
 
+/// A box, as its minimum and maximum on each axis.
+pub(crate) type Intervals = [[f64; 2]; 3];
+
 /// The points where `normal · point + offset` is not negative.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Plane {
@@ -33,20 +36,35 @@ impl Plane {
         coefficients.iter().all(|value| value.is_finite()).then_some(plane)
     }
 
+    /// How far the lowest and the highest corner of a box are on its inner side, at most.
+    #[inline]
+    pub fn heights(&self, aabb: &Intervals) -> [f64; 2] {
+        let most = |term: f64| term + ROUNDING * term.abs();
+        let [mut lowest, mut highest] = [most(self.offset) + f64::MIN_POSITIVE; 2];
+        for axis in 0..3 {
+            let [a, b] = aabb[axis].map(|end| most(self.normal[axis] * end));
+            lowest += lesser(a, b);
+            highest += greater(a, b);
+        }
+        [lowest, highest]
+    }
+
     /// Whether a box is outside a plane that runs along an axis, through the edge where this one meets `other`.
-    pub fn has_edge_before(&self, other: &Self, intervals: &[[f64; 2]; 3]) -> bool {
-        let can_cancel = |&axis: &usize| self.normal[axis] * other.normal[axis] < 0.0;
-        (0..3).filter(can_cancel).any(|cancelled| {
+    #[inline]
+    pub fn has_edge_before(&self, other: &Self, aabb: &Intervals) -> bool {
+        let mut is_outside = false;
+        for cancelled in 0..3 {
             let weights = [other.normal[cancelled].abs(), self.normal[cancelled].abs()];
             let blend = |own: f64, others: f64| Rounded::sum(weights[0] * own, weights[1] * others);
-            let mut height = blend(self.offset, other.offset).most();
+            let mut height = blend(self.offset, other.offset).most() + f64::MIN_POSITIVE;
             for axis in [(cancelled + 1) % 3, (cancelled + 2) % 3] {
                 let slope = blend(self.normal[axis], other.normal[axis]);
-                let [low, high] = intervals[axis].map(|end| slope.times(end).most());
-                height += greater(low, high);
+                let [a, b] = aabb[axis].map(|end| slope.times(end).most());
+                height += greater(a, b);
             }
-            height < 0.0
-        })
+            is_outside |= (self.normal[cancelled] * other.normal[cancelled] < 0.0) & (height < 0.0);
+        }
+        is_outside
     }
 }
 
@@ -54,51 +72,48 @@ impl Plane {
 pub(crate) fn extent_of(planes: &[Plane]) -> [[f64; 3]; 2] {
     let mut extent = [[f64::NEG_INFINITY; 3], [f64::INFINITY; 3]];
     for (last, c) in planes.iter().enumerate() {
-        for (middle, b) in planes[..last].iter().enumerate() {
+        for (middle, b) in planes[..last].iter().enumerate().skip(1) {
             let across = cross(b, c);
             for a in &planes[..middle] {
-                let weights = [across, cross(c, a), cross(a, b)];
-                for axis in 0..3 {
-                    tighten(&mut extent, axis, [a, b, c], weights.map(|weight| weight[axis]));
-                }
+                tighten(&mut extent, [a, b, c], [across, cross(c, a), cross(a, b)]);
             }
         }
     }
     extent
 }
 
-/// Narrows the extent on one axis by the corner of three planes, whose weights cancel the other two axes.
+/// Narrows the extent by the corner of three planes. `weights[plane][axis]` cancel all the axes but that one.
 #[inline]
-fn tighten([min, max]: &mut [[f64; 3]; 2], axis: usize, planes: [&Plane; 3], weights: [Rounded; 3]) {
-    let [a, b, c] = weights.map(|weight| weight.value);
-    let is_negative = lesser(lesser(a, b), c) < 0.0;
-    if is_negative == (greater(greater(a, b), c) > 0.0) {
-        return;
-    }
-    let sign = if is_negative { -1.0 } else { 1.0 };
-    let blend = |terms: [f64; 3]| {
-        let [a, b, c] = from_fn(|at| weights[at].times(sign * terms[at]));
+fn tighten([min, max]: &mut [[f64; 3]; 2], planes: [&Plane; 3], weights: [[Rounded; 3]; 3]) {
+    let blend = |axis: usize, terms: [f64; 3]| {
+        let [a, b, c] = from_fn(|plane| weights[plane][axis].times(terms[plane]));
         Rounded { value: a.value + b.value + c.value, size: a.size + b.size + c.size }
     };
-    // Every point inside has `slope * coordinate + offset >= 0`.
-    let slope = blend(planes.map(|plane| plane.normal[axis]));
-    let offset = blend(planes.map(|plane| plane.offset)).most();
+    // The sum is `slope * coordinate + offset`, with the same slope on each axis.
+    let slope = blend(0, planes.map(|plane| plane.normal[0]));
     let error = ROUNDING * slope.size;
-    let direction = if slope.value.abs() > error {
-        slope.value
-    } else if offset < 0.0 {
-        sign * volume(planes.map(|plane| plane.normal))
-    } else {
-        return;
-    };
-    let reach = offset / (slope.value.abs() - error.copysign(offset));
-    if direction > 0.0 {
-        min[axis] = greater(min[axis], -reach);
-    } else if direction < 0.0 {
-        max[axis] = lesser(max[axis], reach);
-    } else {
-        // The planes contradict each other.
-        (min[axis], max[axis]) = (f64::INFINITY, f64::NEG_INFINITY);
+    for axis in 0..3 {
+        let [a, b, c] = weights.map(|weight| weight[axis].value);
+        let is_negative = lesser(lesser(a, b), c) < 0.0;
+        let has_one_sign = is_negative != (greater(greater(a, b), c) > 0.0);
+        let sign = 1.0 - 2.0 * f64::from(u8::from(is_negative));
+        let offset = blend(axis, planes.map(|plane| plane.offset)).times(sign).most();
+        let mut direction = sign * slope.value;
+        if slope.value.abs() <= error {
+            if !has_one_sign || offset >= 0.0 {
+                continue;
+            }
+            direction = sign * volume(planes.map(|plane| plane.normal));
+            if direction == 0.0 {
+                // The planes contradict each other.
+                (min[axis], max[axis]) = (f64::INFINITY, f64::NEG_INFINITY);
+            }
+        }
+        let reach = offset / (slope.value.abs() - error.copysign(offset));
+        // Which side this bounds is a coin toss, so it is chosen by an index.
+        let bound = |applies: bool| [f64::INFINITY, reach][usize::from(has_one_sign & applies)];
+        min[axis] = greater(min[axis], -bound(direction > 0.0));
+        max[axis] = lesser(max[axis], bound(direction < 0.0));
     }
 }
 

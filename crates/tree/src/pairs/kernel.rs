@@ -1,6 +1,6 @@
 //! Tests the boxes of neighbouring leaves against each other.
 //!
-//! Each leaf first packs the boxes of other leaves that reach it, its *visitors*, and then tests each against all
+//! Each leaf first lists the boxes of other leaves that reach it, its *visitors*, and then tests each against all
 //! its own lanes at once. Most boxes of a neighbouring leaf are too far off, so that is far less work than leaf
 //! against leaf. Whether two boxes overlap cannot be predicted, so nothing here branches on it.
 
@@ -15,14 +15,11 @@ use crate::lanes::level::level;
 use crate::lanes::{LANE_NUMBERS, LANES};
 use crate::pairs::hits::{Emit, Hits};
 use crate::pairs::packet::Packet;
-use crate::pairs::shortlist::Shortlist;
 use crate::pairs::sweep::Sweep;
+use crate::pairs::visitors::{VISITORS, Visitors};
 use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
 use crate::support::work::Tally;
-
-/// How many boxes from other leaves are gathered before they are tested.
-const VISITORS: usize = 64;
 
 /// Finds the pairs of one task, and hands them to `emit` in batches: slots of the swept tree, and slots of the other.
 #[inline]
@@ -58,7 +55,7 @@ fn test_leaves<B: Space, S: Simd>(
 ) -> ControlFlow<()> {
     let others = sweep.searched();
     let is_one_tree = sweep.others.is_none();
-    let mut visitors = Shortlist::<B, VISITORS>::new();
+    let mut visitors = Visitors::new();
     sweep.run(
         simd,
         task,
@@ -78,9 +75,9 @@ fn test_leaves<B: Space, S: Simd>(
                 }
                 if visitors.len > 0 {
                     hits.set_swapped(false)?;
-                    let masks = hits.add_visitors(&visitors.tags, visitors.len, leaf.first)?;
+                    let masks = hits.add_visitors(&visitors.slots, visitors.len, leaf.first)?;
                     for (at, mask) in masks.iter_mut().take(VISITORS).enumerate() {
-                        *mask = own.overlapping(&visitors.get(at)).0;
+                        *mask = own.overlapping(&visitors.get(&others, at)).0;
                     }
                 }
                 if leaves.is_empty() {

@@ -8,3 +8,4 @@ mod packet;
 pub(crate) mod pass;
 mod shortlist;
 pub(crate) mod sweep;
+mod visitors;

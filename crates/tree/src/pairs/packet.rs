@@ -15,7 +15,7 @@ use crate::lanes::queue::{Queue, QueueStorage};
 use crate::pairs::sweep::{NodeLanes, Sweep};
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
-use crate::support::prefetch::{IN_CACHE, prefetch_bytes};
+use crate::support::prefetch::{is_past_cache, prefetch_bytes};
 use crate::support::work::Tally;
 
 /// How many leaves are gathered before they are opened.
@@ -39,7 +39,7 @@ impl<B: Space> Packet<'_, B> {
         mut report: impl FnMut(usize, usize, LaneMask) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let tree = sweep.searched();
-        let is_cold = tree.len() > IN_CACHE;
+        let is_cold = is_past_cache::<B>(tree.len());
         let mut reaches = [B::default(); 2 * LANES];
         for lane in self.lanes {
             reaches[lane] = sweep.reach(self.leaf.get(lane));

@@ -22,7 +22,7 @@ use crate::pairs::shortlist::Shortlist;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
 use crate::storage::view::Geometry;
-use crate::support::prefetch::IN_CACHE;
+use crate::support::prefetch::is_past_cache;
 use crate::support::work::Tally;
 
 /// The room for the leaves in and around a node. If there are more, each of its leaves gets a list of its own. A
@@ -128,7 +128,7 @@ impl<'a, B: Space> Sweep<'a, B> {
                     taken = LaneMask::only(taken.lowest());
                     continue;
                 }
-                if is_listed && self.searched().len() > IN_CACHE {
+                if is_listed && is_past_cache::<B>(self.searched().len()) {
                     let (own, others) = around.leaves.tags[..around.leaves.len].split_at(taken.len());
                     own.iter().for_each(|&leaf| tree.prefetch_leaf(Link(leaf)));
                     others.iter().for_each(|&leaf| self.searched().prefetch_leaf(Link(leaf)));

@@ -15,7 +15,7 @@ use crate::support::buffer::reserved;
 use crate::support::error::Error;
 use crate::support::limits::{DEFAULT_LIMIT, MAX_OBJECTS};
 use crate::support::lists::Lists;
-use crate::support::prefetch::{IN_CACHE, prefetch};
+use crate::support::prefetch::{is_past_cache, prefetch};
 use crate::support::workers::Workers;
 
 /// A query is about as much work as this many boxes in the other passes.
@@ -99,7 +99,7 @@ impl<A> Batch<A> {
             return Err(Error::TooManyObjects);
         }
         self.order.clear();
-        if source.views().map(|view| view.geometry.len()).sum::<usize>() > IN_CACHE {
+        if is_past_cache::<B>(source.views().map(|view| view.geometry.len()).sum()) {
             self.sort_by_position(workers, queries.iter().map(Q::extent));
         } else {
             self.order.extend(0..queries.len() as u32);

@@ -13,7 +13,7 @@ use crate::storage::id::Id;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::{LEAF_CAPACITY, Link, Spacing};
 use crate::storage::node::{Branch, Node};
-use crate::support::prefetch::{FAR_PAST_CACHE, prefetch, prefetch_address, prefetch_bytes};
+use crate::support::prefetch::{is_far_past_cache, prefetch, prefetch_address, prefetch_bytes};
 
 /// The shape of a tree and its boxes, which it knows by slot.
 ///
@@ -105,7 +105,7 @@ impl<'a, B: Space> Geometry<'a, B> {
     /// Whether it is large enough for a query to gain by fetching ahead.
     #[inline(always)]
     pub fn outgrows_cache(&self) -> bool {
-        self.coords.len() > B::ROWS * FAR_PAST_CACHE
+        is_far_past_cache::<B>(self.coords.len() / B::ROWS)
     }
 
     /// Starts to fetch what a copy of its [`run`](Self::run) first reads.

@@ -3,10 +3,20 @@
 
 use crate::support::aligned::CACHE_LINE;
 
-/// Up to this many boxes are likely to be in the cache, so that fetching ahead would only cost.
-pub(crate) const IN_CACHE: usize = 30_000;
-/// Where little is done with what is fetched, it takes this many for that to pay.
-pub(crate) const FAR_PAST_CACHE: usize = 4 * IN_CACHE;
+/// The bytes of boxes that are likely to be in the cache.
+const IN_CACHE: usize = 480_000;
+
+/// Whether fetching ahead pays among this many boxes of type `B`.
+#[inline(always)]
+pub(crate) fn is_past_cache<B>(boxes: usize) -> bool {
+    boxes > IN_CACHE / size_of::<B>()
+}
+
+/// The same, where little is done with what is fetched.
+#[inline(always)]
+pub(crate) fn is_far_past_cache<B>(boxes: usize) -> bool {
+    boxes > 4 * IN_CACHE / size_of::<B>()
+}
 
 /// Starts to fetch the cache line at an address, which need not be valid.
 #[inline(always)]
@@ -42,4 +52,15 @@ pub(crate) fn prefetch_bytes(address: usize, len: usize) {
 #[inline(always)]
 pub(crate) fn prefetch<T>(items: &[T], index: usize) {
     prefetch_address(items.as_ptr().wrapping_add(index).addr());
+}
+
+/// Starts to fetch all of an element, which may lie across cache lines.
+#[inline(always)]
+pub(crate) fn prefetch_whole<T>(items: &[T], index: usize) {
+    let address = items.as_ptr().wrapping_add(index).addr();
+    prefetch_bytes(address, size_of::<T>());
+    // Allocators align to 16 bytes.
+    if size_of::<T>() > align_of::<T>().max(16) {
+        prefetch_address(address.wrapping_add(size_of::<T>() - 1));
+    }
 }
