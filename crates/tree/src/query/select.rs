@@ -13,7 +13,7 @@ use crate::lanes::compress::{compress_words, count_from};
 use crate::lanes::level::level;
 use crate::lanes::mask::LaneMask;
 use crate::query::source::{Source, Trace};
-use crate::query::window::{Sink, search};
+use crate::query::window::{MOST_LEAVES, Sink, search};
 use crate::storage::id::Id;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::{LEAF_CAPACITY, Link, Spacing};
@@ -131,6 +131,33 @@ impl<B: Space> Sink<B> for IdCopier<'_> {
         self.out.extend_from_slice(ids);
         compress_words(simd, &mut self.out[len..], ids, hits);
         self.out.truncate(len + hits.len());
+        ControlFlow::Continue(())
+    }
+
+    /// It tests them all before it copies any, so that no test waits for the list's length.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn leaves<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Geometry<'_, B>,
+        links: &[u32],
+        window: &B,
+    ) -> ControlFlow<()> {
+        let mut hits = [LaneMask::NONE; MOST_LEAVES];
+        let mut len = self.out.len();
+        let mut end = len;
+        for (hits, &link) in hits.iter_mut().zip(links) {
+            *hits = tree.leaf(Link(link)).overlapping(simd, window);
+            end += hits.len();
+        }
+        self.out.resize(end + LEAF_CAPACITY, 0);
+        let out = &mut self.out[..];
+        for (&hits, &link) in hits.iter().zip(links) {
+            let ids: &[u32; LEAF_CAPACITY] = chunk_at(self.ids, Link(link).position());
+            compress_words(simd, &mut out[len..], ids, hits);
+            len += hits.len();
+        }
+        self.out.truncate(end);
         ControlFlow::Continue(())
     }
 

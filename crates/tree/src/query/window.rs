@@ -20,11 +20,13 @@ use crate::storage::view::Geometry;
 
 /// How many leaves are gathered before they are opened.
 const BATCH: usize = 32;
+/// The node that fills a batch may add a leaf for each of its lanes.
+pub(crate) const MOST_LEAVES: usize = BATCH + LANES;
 /// The processor overlaps the cache misses of this many leaves without being asked.
 const FEW_LEAVES: usize = 3;
 
 /// Takes what a search finds, and may narrow it from the window to a region within that.
-pub(crate) trait Sink<B: Space> {
+pub(crate) trait Sink<B: Space>: Sized {
     /// Of the lanes of a node that overlap the window, those to go on with.
     #[inline(always)]
     fn enter(&mut self, _: Link, _: &Node<B>, overlapping: LaneMask) -> LaneMask {
@@ -45,6 +47,18 @@ pub(crate) trait Sink<B: Space> {
         leaf: &Leaf<'_, B>,
         overlapping: LaneMask,
     ) -> ControlFlow<()>;
+
+    /// Takes up to [`MOST_LEAVES`] leaves that are yet to be tested.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn leaves<S: Simd>(
+        &mut self,
+        simd: S,
+        tree: &Geometry<'_, B>,
+        links: &[u32],
+        window: &B,
+    ) -> ControlFlow<()> {
+        open_each(simd, tree, links, window, self)
+    }
 
     /// Takes the slots of a leaf, or of a node of a packed tree, that needs no test.
     fn run<S: Simd>(&mut self, simd: S, slots: Range<usize>) -> ControlFlow<()>;
@@ -89,8 +103,8 @@ pub(crate) fn search<B: Space, S: Simd>(
     let mut storage = QueueStorage::new();
     let mut queue = Queue::new(&mut storage);
     let mut next = top.is_node().then_some(top.0);
-    let mut leaves = [0; BATCH + LANES];
-    let mut wholes = [0; BATCH + LANES];
+    let mut leaves = [0; MOST_LEAVES];
+    let mut wholes = [0; MOST_LEAVES];
     loop {
         let mut leaf_count = 0;
         let mut whole_count = 0;
@@ -111,13 +125,15 @@ pub(crate) fn search<B: Space, S: Simd>(
             queue.push(simd, node.words(), partial & !is_leaf);
             next = queue.take();
         }
-        if leaf_count > FEW_LEAVES && tree.outgrows_cache() {
-            leaves[..leaf_count].iter().for_each(|&link| tree.prefetch_leaf(Link(link)));
-            wholes[..whole_count].iter().for_each(|&link| tree.prefetch_run(Link(link)));
-        }
-        for &link in &leaves[..leaf_count] {
-            let leaf = tree.leaf(Link(link));
-            sink.leaf(simd, Link(link), &leaf, leaf.overlapping(simd, &window))?;
+        let leaves = &leaves[..leaf_count];
+        if leaf_count <= FEW_LEAVES {
+            open_each(simd, &tree, leaves, &window, sink)?;
+        } else {
+            if tree.outgrows_cache() {
+                leaves.iter().for_each(|&link| tree.prefetch_leaf(Link(link)));
+                wholes[..whole_count].iter().for_each(|&link| tree.prefetch_run(Link(link)));
+            }
+            sink.leaves(simd, &tree, leaves, &window)?;
         }
         for &link in &wholes[..whole_count] {
             sink.run(simd, tree.run(Link(link)))?;
@@ -126,4 +142,19 @@ pub(crate) fn search<B: Space, S: Simd>(
             return ControlFlow::Continue(());
         }
     }
+}
+
+#[cfg_attr(not(unoptimized), inline(always))]
+fn open_each<B: Space, S: Simd>(
+    simd: S,
+    tree: &Geometry<'_, B>,
+    links: &[u32],
+    window: &B,
+    sink: &mut impl Sink<B>,
+) -> ControlFlow<()> {
+    for &link in links {
+        let leaf = tree.leaf(Link(link));
+        sink.leaf(simd, Link(link), &leaf, leaf.overlapping(simd, window))?;
+    }
+    ControlFlow::Continue(())
 }
