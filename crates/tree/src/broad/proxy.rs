@@ -51,11 +51,12 @@ pub(super) enum Stage {
 /// The boxes of a proxy. Two proxies whose boxes overlapped before have been paired or turned down already.
 #[derive(Clone, Copy, Debug)]
 #[repr(C, align(32))]
-pub(super) struct Motion<B> {
+pub(super) struct Motion<B: Space> {
     /// Nowhere, once it is removed.
     pub now: B,
     /// At the last step, or nowhere if all its pairs are to be decided anew.
     pub before: B,
+    alignment: [B::PairAlignment; 0],
 }
 
 const _: () = assert!(size_of::<Record>() == 32);
@@ -100,10 +101,15 @@ impl Record {
 }
 
 impl<B: Space> Motion<B> {
+    #[inline]
+    pub fn new(now: B, before: B) -> Self {
+        Self { now, before, alignment: [] }
+    }
+
     /// That of a proxy whose pairs are all to be decided.
     #[inline]
     pub fn anew(now: B) -> Self {
-        Self { now, before: B::nowhere() }
+        Self::new(now, B::nowhere())
     }
 
     #[inline]

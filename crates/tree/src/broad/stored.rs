@@ -119,7 +119,7 @@ fn restore_proxies<B: Space>(entries: &[(Handle, Entry<B>)]) -> Result<Proxies<B
         proxy.aabb.check(Some(index))?;
         let stage = if matches!(state, State::New(_)) { Stage::New } else { Stage::Stepped };
         proxies.records[index] = Record { stage, ..Record::new(handle, &proxy) };
-        proxies.motions[index] = Motion { now: proxy.aabb, before };
+        proxies.motions[index] = Motion::new(proxy.aabb, before);
         if before != proxy.aabb {
             proxies.mark(index);
         }

@@ -21,7 +21,7 @@ pub(crate) mod space;
 
 /// Makes a module with one space's own plain types, from the files that all the spaces share.
 macro_rules! space {
-    ($name:ident: [$float:ty; $axes:literal], glam: [$($glam:ident),*], mint: $mint:ident) => {
+    ($name:ident: [$float:ty; $axes:literal], pairs: $align:ty, glam: [$($glam:ident),*], mint: $mint:ident) => {
         #[path = "plain"]
         pub(crate) mod $name {
             pub(crate) mod aabb;
@@ -29,6 +29,7 @@ macro_rules! space {
             pub(crate) mod hit;
 
             type Float = $float;
+            type PairAlignment = $align;
             const AXES: usize = $axes;
 
             impl aabb::Aabb {
@@ -47,10 +48,10 @@ macro_rules! space {
     };
 }
 
-space!(d2: [f32; 2], glam: [Vec2], mint: Point2);
+space!(d2: [f32; 2], pairs: u8, glam: [Vec2], mint: Point2);
 #[cfg(feature = "3d")]
-space!(d3: [f32; 3], glam: [Vec3, Vec3A], mint: Point3);
+space!(d3: [f32; 3], pairs: super::space::CacheLine, glam: [Vec3, Vec3A], mint: Point3);
 #[cfg(feature = "f64")]
-space!(d2_f64: [f64; 2], glam: [DVec2], mint: Point2);
+space!(d2_f64: [f64; 2], pairs: super::space::CacheLine, glam: [DVec2], mint: Point2);
 #[cfg(all(feature = "3d", feature = "f64"))]
-space!(d3_f64: [f64; 3], glam: [DVec3], mint: Point3);
+space!(d3_f64: [f64; 3], pairs: u8, glam: [DVec3], mint: Point3);

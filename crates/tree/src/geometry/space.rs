@@ -48,6 +48,10 @@ pub trait Space: Pod + Debug + Default + PartialEq + Send + Sync + Sealed {
     #[doc(hidden)]
     type NodeLines: Pod + Debug + Send + Sync;
 
+    /// A type with the alignment at which two boxes side by side lie in the fewest cache lines, if that is over 32.
+    #[doc(hidden)]
+    type PairAlignment: Pod + Debug + Send + Sync;
+
     /// The box between two corners.
     fn from_corners(corners: [Self::Point; 2]) -> Self;
 

@@ -11,6 +11,7 @@ use crate::query::keys::{lane_of, leaf_keys, node_keys, without, without_lane};
 use crate::query::source::Trace;
 use crate::storage::link::Link;
 use crate::storage::view::Geometry;
+use crate::support::prefetch::prefetch_whole;
 
 /// Takes a slot and the distance to its box, and gives the reach from now on, or `None` to stop.
 pub(super) type Offer<'a> = dyn FnMut(usize, f64) -> Option<f64> + 'a;
@@ -79,12 +80,19 @@ pub(super) fn descend<B: Space, S: Simd>(
                 touching.lowest()
             };
             link = node.link(lane);
-            frames.push(Frame { keys: without_lane(keys, lane), links: node.words() });
+            let keys = without_lane(keys, lane);
+            frames.push(Frame { keys, links: node.words() });
+            // The runner-up is often opened too, so its cache misses may as well overlap with the winner's.
+            if tree.outgrows_cache() && link.is_node() {
+                let runner_up = node.link(lane_of(keys.reduce_min()));
+                if runner_up.is_node() {
+                    prefetch_whole(tree.nodes, runner_up.index());
+                }
+            }
         }
         if link.is_leaf() {
             trace.inspect(|trace| trace(link));
             tree.prefetch_ids(link);
-            // The next leaf is often opened too, so its cache misses may as well overlap with these.
             if tree.outgrows_cache()
                 && let Some(frame) = frames.last()
             {

@@ -152,6 +152,7 @@ impl Space for Aabb {
     type Hit<I: Copy + Send + Sync> = Hit<I>;
     type Rows<T: Pod> = [T; 2 * AXES];
     type NodeLines = [CacheLine; size_of::<Aabb>() / size_of::<u32>() + 1];
+    type PairAlignment = super::PairAlignment;
 
     #[inline(always)]
     fn from_corners([min, max]: [Self::Point; 2]) -> Self {
