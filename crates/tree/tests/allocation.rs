@@ -182,3 +182,15 @@ fn a_copy_into_a_linear_tree_that_is_as_large_allocates_nothing() {
     [&mut source, &mut target].into_iter().for_each(|tree| tree.refresh(&boxes).unwrap());
     assert_eq!(allocations(|| target.clone_from(&source)), 0);
 }
+
+#[cfg(feature = "3d")]
+#[test]
+fn a_camera_culls_without_allocating() {
+    use quadrille::d3;
+
+    let boxes: Vec<d3::Aabb> = Scene::Gas.solids(20_000, 1).into_iter().map(d3::Aabb::from).collect();
+    let (tree, mut seen) = (d3::LinearOctree::from_boxes(&boxes).unwrap(), Vec::with_capacity(30_000));
+    let camera = [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.1, 1.0], [0.0, 0.0, -1.1, 0.0]];
+    assert_eq!(allocations(|| tree.query(&d3::Frustum::from_view_projection(camera).unwrap(), &mut seen)), 0);
+    assert!(!seen.is_empty());
+}

@@ -19,7 +19,7 @@ pub type Row = [Float; 2 * AXES];
 /// The greatest coordinate that a tree takes.
 pub const LIMIT: Float = if size_of::<Float>() == 4 { Float::MAX } else { 1e150_f64 as Float };
 
-/// The least magnitude at which distances and polygons are exact, other than 0.
+/// The least magnitude that rays and polygons are tested at, other than 0.
 pub const MEASURABLE: Float = if size_of::<Float>() == 4 { Float::from_bits(1) } else { 1e-100_f64 as Float };
 
 /// A point in the plane, which in 3D is at z = 0.

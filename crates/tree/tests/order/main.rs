@@ -48,6 +48,20 @@ fn agreed<T: Debug + PartialEq + Send>(find: fn(bool) -> T) -> u32 {
     crc32fast::hash(format!("{first:?}").as_bytes())
 }
 
+/// What a slanted box finds in 3D, where a vector filter comes before the exact test.
+#[cfg(feature = "3d")]
+fn culled(_: bool) -> Vec<u32> {
+    use quadrille::d3::{Aabb, Frustum, LinearOctree};
+
+    let boxes: Vec<Aabb> = quadrille_scenes::Scene::Gas.solids(5000, 1).into_iter().map(Aabb::from).collect();
+    let axes = [[0.6, 0.8, 0.0], [-0.48, 0.36, 0.8], [0.64, -0.48, 0.6]];
+    let region = Frustum::from_rotated_box(boxes[0].center(), [9.0, 5.0, 3.0], axes).unwrap();
+    let mut found = Vec::new();
+    LinearOctree::from_boxes(&boxes).unwrap().query(&region, &mut found);
+    assert!(found.len() > 100);
+    found
+}
+
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
     let (found, pinned): (Vec<u32>, Vec<u32>) = [
@@ -58,6 +72,8 @@ fn the_order_is_the_same_on_every_level_and_thread_count() {
         (agreed(d2_f64::orders::Orders::find), 1_721_781_817),
         #[cfg(all(feature = "3d", feature = "f64"))]
         (agreed(d3_f64::orders::Orders::find), 4_193_731_108),
+        #[cfg(feature = "3d")]
+        (agreed(culled), 1_878_438_981),
     ]
     .into_iter()
     .unzip();
