@@ -8,6 +8,7 @@
 #![allow(clippy::duplicate_mod, reason = "one driver serves the crates of a peer for each face")]
 
 mod asker;
+mod bullet_hell;
 mod crowd;
 pub mod digest;
 mod engine;

@@ -25,6 +25,13 @@ fn aabb(rect: &Aabb) -> b2AABB {
     b2AABB { lowerBound: vector(rect.min), upperBound: vector(rect.max) }
 }
 
+/// The callback of a query whose context is a list of hits.
+unsafe extern "C" fn push(_: c_int, id: u64, hits: *mut c_void) -> bool {
+    // SAFETY: the context is `hits`, which nothing else uses during the query.
+    unsafe { &mut *hits.cast::<Vec<u32>>() }.push(id as u32);
+    true
+}
+
 impl Default for Box2d {
     fn default() -> Self {
         // SAFETY: any capacity is accepted.
@@ -51,11 +58,6 @@ impl Answers<Aabb> for Box2d {
     type Scratch = Vec<u32>;
 
     fn answer(&self, window: &Aabb, hits: &mut Vec<u32>) -> impl ExactSizeIterator<Item = u32> {
-        unsafe extern "C" fn push(_: c_int, id: u64, hits: *mut c_void) -> bool {
-            // SAFETY: the context is `hits`, which nothing else uses during the query.
-            unsafe { &mut *hits.cast::<Vec<u32>>() }.push(id as u32);
-            true
-        }
         hits.clear();
         // SAFETY: the tree is live, and the context is what the callback takes it for.
         unsafe { ffi::b2DynamicTree_QueryAll(&self.0, aabb(window), Some(push), (&raw mut *hits).cast()) };
@@ -93,6 +95,17 @@ impl Box2d {
         (tree, proxies)
     }
 
+    pub fn add_in(&mut self, category: u64, id: u32, rect: &Aabb) -> c_int {
+        // SAFETY: the tree is live.
+        unsafe { ffi::b2DynamicTree_CreateProxy(&mut self.0, aabb(rect), category, id.into()) }
+    }
+
+    pub fn query_among(&self, mask: u64, window: &Aabb, hits: &mut Vec<u32>) {
+        hits.clear();
+        // SAFETY: the tree is live, and the context is what the callback takes it for.
+        unsafe { ffi::b2DynamicTree_Query(&self.0, aabb(window), mask, Some(push), (&raw mut *hits).cast()) };
+    }
+
     /// Rebuilds the `whole` tree, or only the nodes above the proxies that were nudged.
     pub fn rebuild(&mut self, whole: bool) {
         // SAFETY: the tree is live.
@@ -127,7 +140,7 @@ impl Editable<Aabb> for Box2d {
     type Key = c_int;
 
     fn add(&mut self, id: u32, rect: &Aabb) -> c_int {
-        unsafe { ffi::b2DynamicTree_CreateProxy(&mut self.0, aabb(rect), 1, id.into()) }
+        self.add_in(1, id, rect)
     }
 
     fn teleport(&mut self, proxy: c_int, _: &Aabb, to: &Aabb) {

@@ -3,9 +3,11 @@
 pub mod box2d;
 pub mod box2d_steps;
 pub mod broccoli;
+pub mod cell_list;
 #[cfg(feature = "embree")]
 pub mod embree;
 pub mod kiddo;
+pub mod layer_grid;
 pub mod obvhs;
 pub mod packed;
 pub mod parry;

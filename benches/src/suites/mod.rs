@@ -2,6 +2,8 @@
 
 mod aging;
 mod build;
+mod bullets;
+mod cutoff;
 mod edits;
 mod frustums;
 mod memory;
@@ -10,9 +12,11 @@ mod pairs;
 mod pool;
 mod probes;
 mod scale;
+mod snapshots;
 mod sprites;
 mod step_costs;
 mod steps;
+mod sums;
 mod wide;
 mod windows;
 
@@ -47,7 +51,7 @@ fn common<B: Stepped>(field: &Field<B>) -> Vec<Suite<B>> {
     suites
 }
 
-const ONLY_2D: [Suite; 13] = [
+const ONLY_2D: [Suite; 16] = [
     pairs::REBUILD,
     pairs::GRID,
     neighbors::SUITE,
@@ -59,6 +63,9 @@ const ONLY_2D: [Suite; 13] = [
     step_costs::SCALING,
     step_costs::WORST,
     step_costs::ROLLBACK,
+    snapshots::SUITE,
+    bullets::SUITE,
+    cutoff::SUITE,
     scale::SUITE,
     wide::SUITE,
 ];
@@ -71,7 +78,7 @@ const ONLY_2D: [Suite; 13] = [
 pub fn run(plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
     match plan.lineup {
         Lineup::D2 => run_field(plan, &field::D2, ONLY_2D, out),
-        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE], out),
+        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE, sums::SUITE], out),
         Lineup::D2F64 => run_field(plan, &field::D2_F64, [], out),
         Lineup::D3F64 => run_field(plan, &field::D3_F64, [], out),
         Lineup::Flat => run_field(plan, &field::twin::<d3::Aabb, Aabb>(), [], out),

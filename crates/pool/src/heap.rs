@@ -1,6 +1,7 @@
 //! The pool that grows on the heap.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 use crate::slot::{END, MAX_INHERITED_GENERATION, MAX_SLOTS, Slot};
 use crate::{GenericPool, Storage};
@@ -78,6 +79,21 @@ impl<T> Pool<T> {
         }
         self.relink();
         self.slots.shrink_to_fit();
+    }
+}
+
+impl<T: Copy> Pool<T> {
+    /// A piece of `clone_from`: it takes all that `source` knows but its slots, and of those only the ones in a range
+    /// and any that this pool lacks. The pool is valid again once every slot that differs has been taken.
+    #[doc(hidden)]
+    pub fn copy_slots_from(&mut self, source: &Self, slots: Range<usize>) {
+        let shared = self.slots.len().min(source.slots.len());
+        self.slots.truncate(shared);
+        self.slots.extend_from_slice(&source.slots[shared..]);
+        let slots = slots.start.min(shared)..slots.end.min(shared);
+        self.slots[slots.clone()].copy_from_slice(&source.slots[slots]);
+        self.ledger = source.ledger;
+        self.cursor.set(source.cursor.last());
     }
 }
 

@@ -47,6 +47,8 @@ impl<T> Slot<T> {
     }
 }
 
+impl<T: Copy> Copy for Slot<T> {}
+
 impl<T: Clone> Clone for Slot<T> {
     fn clone(&self) -> Self {
         match *self {

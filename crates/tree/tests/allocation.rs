@@ -194,3 +194,37 @@ fn a_camera_culls_without_allocating() {
     assert_eq!(allocations(|| tree.query(&d3::Frustum::from_view_projection(camera).unwrap(), &mut seen)), 0);
     assert!(!seen.is_empty());
 }
+
+#[test]
+fn warm_frames_with_layers_and_snapshots_allocate_nothing() {
+    use quadrille::{Filter, Snapshot};
+
+    let mut rows = Scene::Pile.boxes(3000, 1);
+    let mut motion = Scene::Pile.motion(&rows, 1);
+    let frames = [(); 8].map(|()| {
+        motion.advance(&mut rows);
+        Vec::from_iter(rows.iter().map(|&row| Aabb::from(row)))
+    });
+    let mut filters = Vec::from_iter((0..3000).map(|i| Filter::new(1 << (i % 40 / 39), 2 >> (i % 40 / 39))));
+    let (mut broad, mut changes, mut moves) = (BroadPhase::new(), Changes::new(), Vec::new());
+    let insert = |(&aabb, &filter)| broad.insert(Proxy::moving(aabb).with_filter(filter), 0).unwrap();
+    let handles = Vec::from_iter(frames[0].iter().zip(&filters).map(insert));
+    let (mut tree, mut pairs, mut counts) = (LinearQuadtree::new(), Pairs::new(), Vec::new());
+    let mut ring = [(); 8].map(|()| Snapshot::new());
+    broad.save(&mut ring[0]);
+    let mut replay = || {
+        broad.restore(&ring[0]);
+        for (boxes, snapshot) in frames.iter().zip(&mut ring) {
+            broad.save(snapshot);
+            moves.clear();
+            moves.extend(handles.iter().copied().zip(boxes.iter().copied()));
+            broad.update_many(&moves).and(broad.step(&mut changes)).unwrap();
+            filters.reverse();
+            tree.refresh_filtered(boxes, &filters).and(tree.pairs_within(0.5, &mut pairs)).unwrap();
+            tree.fold(&mut counts, |part, _| part.count());
+        }
+    };
+    assert!(allocations(&mut replay) > 0);
+    replay();
+    assert_eq!(allocations(replay), 0);
+}

@@ -4,12 +4,12 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use crate::broad::live::{FREE, PairKey};
-use crate::broad::picks::{CHUNK, Picks};
 use crate::broad::proxy::Motion;
 use crate::broad::state::Proxies;
 use crate::geometry::space::Space;
 use crate::pairs::list::Pairs;
 use crate::support::error::Error;
+use crate::support::picks::{CHUNK, Picks};
 use crate::support::workers::Workers;
 
 /// All live pairs are looked over if there are at most this many for each proxy that has changed.

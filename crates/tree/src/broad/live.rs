@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
 use crate::support::prefetch::prefetch;
+use crate::support::stamps::{Stamps, copy_part};
 
 /// The indices of two proxies, as a number that sorts as their handles do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -38,6 +39,15 @@ pub(super) struct LivePairs {
     chain: Vec<[Edge; 2]>,
     /// For each proxy, the start of its list.
     heads: Vec<Edge>,
+    stamps: PairStamps,
+}
+
+#[derive(Debug, Default)]
+struct PairStamps {
+    members: Stamps<128>,
+    free: Stamps<256>,
+    chain: Stamps<128>,
+    heads: Stamps<16>,
 }
 
 impl LivePairs {
@@ -121,16 +131,34 @@ impl LivePairs {
         if self.chain.len() <= 2 * self.members.len() {
             self.chain.resize(2 * self.members.len() + 1, [0; 2]);
         }
-        self.members[id as usize] = proxies;
+        self.set_members(id, proxies);
         self.prepend(2 * id + 1, proxies[0]);
         self.prepend(2 * id + 2, proxies[1]);
     }
 
     #[inline(always)]
     fn prepend(&mut self, edge: Edge, proxy: u32) {
-        let next = core::mem::replace(&mut self.heads[proxy as usize], edge);
-        self.chain[edge as usize] = [0, next];
-        self.chain[next as usize][0] = edge;
+        let next = core::mem::replace(self.head_mut(proxy), edge);
+        *self.chain_mut(edge) = [0, next];
+        self.chain_mut(next)[0] = edge;
+    }
+
+    #[inline(always)]
+    fn set_members(&mut self, id: u32, proxies: [u32; 2]) {
+        self.stamps.members.touch(id as usize);
+        self.members[id as usize] = proxies;
+    }
+
+    #[inline(always)]
+    fn head_mut(&mut self, proxy: u32) -> &mut Edge {
+        self.stamps.heads.touch(proxy as usize);
+        &mut self.heads[proxy as usize]
+    }
+
+    #[inline(always)]
+    fn chain_mut(&mut self, edge: Edge) -> &mut [Edge; 2] {
+        self.stamps.chain.touch(edge as usize);
+        &mut self.chain[edge as usize]
     }
 
     /// The pairs for which [`of`](Self::of) gives these lists, which must agree with `members`.
@@ -143,7 +171,7 @@ impl LivePairs {
     ) -> Self {
         let chain = alloc::vec![[0; 2]; 2 * members.len() + 1];
         let heads = alloc::vec![0; proxy_count];
-        let mut live = Self { members, free, chain, heads };
+        let mut live = Self { members, free, chain, heads, ..Self::default() };
         for (proxy, ids) in lists {
             for &id in ids.iter().rev() {
                 live.prepend(2 * id + 1 + u32::from(live.members[id as usize][1] == proxy), proxy);
@@ -154,13 +182,14 @@ impl LivePairs {
 
     #[inline]
     pub fn remove(&mut self, id: u32, proxies: [u32; 2]) {
-        self.members[id as usize] = FREE;
+        self.set_members(id, FREE);
+        self.stamps.free.touch(self.free.len());
         self.free.push(id);
         for (edge, proxy) in [(2 * id + 1, proxies[0]), (2 * id + 2, proxies[1])] {
             let [previous, next] = self.chain[edge as usize];
-            self.chain[previous as usize][1] = next;
-            self.chain[next as usize][0] = previous;
-            let head = &mut self.heads[proxy as usize];
+            self.chain_mut(previous)[1] = next;
+            self.chain_mut(next)[0] = previous;
+            let head = self.head_mut(proxy);
             *head = core::hint::select_unpredictable(previous == 0, next, *head);
         }
     }
@@ -170,6 +199,7 @@ impl LivePairs {
         self.free.clear();
         self.chain.clear();
         self.heads.clear();
+        self.forget_stamps();
     }
 
     /// Forgets the free ids above the last that is in use, and the lists from `proxy_count` on, which are empty.
@@ -179,24 +209,46 @@ impl LivePairs {
         self.free.retain(|&id| (id as usize) < id_count);
         self.chain.truncate(2 * id_count + 1);
         self.heads.truncate(proxy_count);
+        self.forget_stamps();
+    }
+
+    fn forget_stamps(&mut self) {
+        self.stamps.members.forget();
+        self.stamps.free.forget();
+        self.stamps.chain.forget();
+        self.stamps.heads.forget();
+    }
+
+    /// Stamps what has changed, so that later copies can skip it for as long as it stays the same.
+    pub fn seal(&mut self, stamp: u64) {
+        self.stamps.members.seal(self.members.len(), stamp);
+        self.stamps.free.seal(self.free.len(), stamp);
+        self.stamps.chain.seal(self.chain.len(), stamp);
+        self.stamps.heads.seal(self.heads.len(), stamp);
     }
 
     pub fn copy_from(&mut self, source: &Self) {
-        let Self { members, free, chain, heads } = source;
-        self.members.clone_from(members);
-        self.free.clone_from(free);
-        self.chain.clone_from(chain);
-        self.heads.clone_from(heads);
+        let Self { members, free, chain, heads, stamps } = source;
+        self.stamps
+            .members
+            .copy_from(&stamps.members, |part| copy_part(&mut self.members, members, &part, 1));
+        self.stamps.free.copy_from(&stamps.free, |part| copy_part(&mut self.free, free, &part, 1));
+        self.stamps.chain.copy_from(&stamps.chain, |part| copy_part(&mut self.chain, chain, &part, 1));
+        self.stamps.heads.copy_from(&stamps.heads, |part| copy_part(&mut self.heads, heads, &part, 1));
     }
 
     /// The bytes in use, and those reserved.
     pub fn bytes(&self) -> [usize; 2] {
-        let Self { members, free, chain, heads } = self;
+        let Self { members, free, chain, heads, stamps } = self;
         let used = size_of_val(&members[..])
             + size_of_val(&free[..])
             + size_of_val(&chain[..])
             + size_of_val(&heads[..]);
-        [used, reserved(members) + reserved(free) + reserved(chain) + reserved(heads)]
+        let stamps = stamps.members.reserved()
+            + stamps.free.reserved()
+            + stamps.chain.reserved()
+            + stamps.heads.reserved();
+        [used, stamps + reserved(members) + reserved(free) + reserved(chain) + reserved(heads)]
     }
 
     /// Checks that each id is free or on the lists of just its two proxies.

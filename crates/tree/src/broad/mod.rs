@@ -5,12 +5,12 @@
 
 mod arrivals;
 pub(crate) mod changes;
+mod copy;
 mod departures;
-pub(crate) mod filter;
+mod group;
 mod live;
 mod movement;
 pub(crate) mod phase;
-mod picks;
 pub(crate) mod proxy;
 pub(crate) mod selection;
 pub(crate) mod state;

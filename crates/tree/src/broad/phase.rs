@@ -3,7 +3,6 @@
 use alloc::vec::Vec;
 
 use quadrille_pool::{Handle, Pool};
-use scopeguard::ScopeGuard;
 
 use crate::broad::proxy::{Proxy, Stage};
 use crate::broad::state::Proxies;
@@ -14,6 +13,7 @@ use crate::storage::stats::Stats;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
 use crate::support::limits::MAX_OBJECTS;
+use crate::support::stamps::Clock;
 
 pub(crate) struct Phase<B: Space, T> {
     pub search: Search<Proxies<B>, B>,
@@ -23,11 +23,18 @@ pub(crate) struct Phase<B: Space, T> {
     pub(super) removed: Vec<Handle>,
     /// Removed before the last step, whose events may name them.
     pub(super) reported: Vec<Handle>,
+    pub(super) clock: Clock,
 }
 
 impl<B: Space, T> Phase<B, T> {
     pub fn new() -> Self {
-        Self { search: Search::default(), values: Pool::new(), removed: Vec::new(), reported: Vec::new() }
+        Self {
+            search: Search::default(),
+            values: Pool::new(),
+            removed: Vec::new(),
+            reported: Vec::new(),
+            clock: Clock::default(),
+        }
     }
 
     #[inline]
@@ -38,6 +45,13 @@ impl<B: Space, T> Phase<B, T> {
     #[inline]
     pub fn proxies_mut(&mut self) -> &mut Proxies<B> {
         &mut self.search.source
+    }
+
+    /// The values, of which the caller changes at most that of one handle.
+    #[inline]
+    pub fn values_to_change(&mut self, handle: Handle) -> &mut Pool<T> {
+        self.proxies_mut().stamps.touch(handle.index() as usize);
+        &mut self.values
     }
 
     pub fn len(&self) -> usize {
@@ -71,7 +85,7 @@ impl<B: Space, T> Phase<B, T> {
     /// Drops the values that no event can name any more.
     pub(super) fn drop_reported(&mut self) {
         while let Some(handle) = self.reported.pop() {
-            self.values.remove(handle);
+            self.values_to_change(handle).remove(handle);
         }
     }
 
@@ -93,19 +107,6 @@ impl<B: Space, T> Phase<B, T> {
         self.reported.shrink_to_fit();
         let last = self.iter().map(|(handle, _)| handle).chain(self.removed.iter().copied()).max();
         self.proxies_mut().shrink_to(last.map_or(0, |handle| handle.index() as usize + 1));
-    }
-
-    /// If a value's `clone` panics, this one is left empty.
-    pub fn copy_from(&mut self, source: &Self)
-    where
-        T: Clone,
-    {
-        let mut unfinished = scopeguard::guard(self, Self::clear);
-        unfinished.values.clone_from(&source.values);
-        let phase = ScopeGuard::into_inner(unfinished);
-        phase.proxies_mut().copy_from(source.proxies());
-        phase.removed.clone_from(&source.removed);
-        phase.reported.clone_from(&source.reported);
     }
 
     pub fn stats(&self) -> Stats {

@@ -2,9 +2,9 @@
 
 use quadrille_pool::Handle;
 
-use crate::broad::filter::Filter;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
+use crate::storage::filter::Filter;
 
 /// A face's `Proxy`, as the core sees it.
 #[derive(Clone, Copy, Debug)]

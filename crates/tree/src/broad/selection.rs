@@ -62,7 +62,7 @@ impl<B: Space> Source<B> for Selection<'_, B> {
 
     #[inline]
     fn views(&self) -> impl Iterator<Item = View<'_, B, Handle>> {
-        views_of(self.trees)
+        views_of(self.trees).filter_map(|view| view.among(self.mask))
     }
 
     #[inline]

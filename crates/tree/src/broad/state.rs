@@ -18,6 +18,7 @@ use crate::storage::stats::Stats;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
 use crate::support::prefetch::prefetch;
+use crate::support::stamps::Stamps;
 use crate::support::workers::Workers;
 
 /// How many moves ahead their proxies are fetched.
@@ -33,8 +34,10 @@ pub struct Proxies<B: Space> {
     /// What the next step looks at.
     pub(super) changed: Vec<u32>,
     pub(super) live: LivePairs,
+    /// Of the records, the motions and the owner's values.
+    pub(super) stamps: Stamps<4>,
     /// Working memory: the moves of a batch, for each tree.
-    moves: [Vec<(Handle, B)>; TREES],
+    pub(super) moves: [Vec<(Handle, B)>; TREES],
     /// Working memory for steps. It is boxed so that a step can take it out while it reads the rest.
     pub(super) finder: Option<Box<Finder<B>>>,
 }
@@ -101,8 +104,17 @@ impl<B: Space> Proxies<B> {
         // The index is still on the list of changes if its last proxy went before a step saw it.
         self.records[index] = Record { changed: self.records[index].changed, ..Record::new(handle, proxy) };
         self.motions[index] = Motion::anew(proxy.aabb);
-        self.trees[self.records[index].tree()].insert(handle, proxy.aabb);
+        self.plant(index);
         self.mark(index);
+    }
+
+    /// Puts a proxy in its tree.
+    #[inline]
+    fn plant(&mut self, index: usize) {
+        let record = &self.records[index];
+        let tree = &mut self.trees[record.tree()];
+        tree.set_filter(record.handle, record.filter());
+        tree.insert(record.handle, self.motions[index].now);
     }
 
     /// Makes a proxy another, all of whose pairs are to be decided anew.
@@ -111,14 +123,14 @@ impl<B: Space> Proxies<B> {
         proxy.aabb.check(None)?;
         let old = self.records[index];
         let new = Record { changed: old.changed, stage: old.stage, ..Record::new(handle, proxy) };
-        if old.tree() != new.tree() {
+        self.records[index] = new;
+        let old_box = core::mem::replace(&mut self.motions[index], Motion::anew(proxy.aabb)).now;
+        if old.tree() != new.tree() || old.filter() != new.filter() {
             self.trees[old.tree()].remove(handle);
-            self.trees[new.tree()].insert(handle, proxy.aabb);
-        } else if self.motions[index].now != proxy.aabb {
+            self.plant(index);
+        } else if old_box != proxy.aabb {
             self.trees[old.tree()].update(handle, proxy.aabb);
         }
-        self.records[index] = new;
-        self.motions[index] = Motion::anew(proxy.aabb);
         self.mark(index);
         Ok(())
     }
@@ -194,8 +206,10 @@ impl<B: Space> Proxies<B> {
         Ok(Some((movement.handle(), aabb, self.records[index].tree())))
     }
 
+    /// Notes that a proxy has been edited.
     #[inline(always)]
     pub(super) fn mark(&mut self, index: usize) {
+        self.stamps.touch(index);
         if !core::mem::replace(&mut self.records[index].changed, true) {
             self.changed.push(index as u32);
         }
@@ -207,6 +221,7 @@ impl<B: Space> Proxies<B> {
         self.motions.clear();
         self.changed.clear();
         self.live.clear();
+        self.stamps.forget();
     }
 
     /// Gives back spare memory. No proxy from the index `count` on is here or has pairs.
@@ -216,17 +231,9 @@ impl<B: Space> Proxies<B> {
         self.motions.truncate(count);
         self.changed.retain(|&index| (index as usize) < count);
         self.live.truncate(count);
+        self.stamps.forget();
         let roomy = core::mem::take(self);
-        self.copy_from(&roomy);
-    }
-
-    pub(super) fn copy_from(&mut self, source: &Self) {
-        let Self { trees, records, motions, changed, live, moves: _, finder: _ } = source;
-        self.trees.iter_mut().zip(trees).for_each(|(tree, source)| tree.copy_from(source));
-        self.records.clone_from(records);
-        self.motions.clone_from(motions);
-        self.changed.clone_from(changed);
-        self.live.copy_from(live);
+        self.copy_from(&roomy, drop);
     }
 
     pub(crate) fn linearize(&mut self) {
@@ -235,7 +242,8 @@ impl<B: Space> Proxies<B> {
 
     /// Measures all the trees, whose owner uses and has reserved so many bytes beside this.
     pub(super) fn stats(&self, used: usize, held: usize) -> Stats {
-        let Self { trees: [moving, fixed, sensors], records, motions, changed, live, moves, finder } = self;
+        let Self { trees: [moving, fixed, sensors], records, motions, changed, live, stamps, moves, finder } =
+            self;
         let [pairs_used, pairs_held] = live.bytes();
         let used = used
             + pairs_used
@@ -244,7 +252,13 @@ impl<B: Space> Proxies<B> {
             + size_of_val(&changed[..]);
         let scratch =
             moves.iter().map(reserved).sum::<usize>() + finder.as_ref().map_or(0, |finder| finder.reserved());
-        let held = held + pairs_held + reserved(records) + reserved(motions) + reserved(changed) + scratch;
+        let held = held
+            + pairs_held
+            + reserved(records)
+            + reserved(motions)
+            + reserved(changed)
+            + stamps.reserved()
+            + scratch;
         moving.stats(used, held).and(fixed.stats(0, 0)).and(sensors.stats(0, 0))
     }
 
@@ -252,7 +266,9 @@ impl<B: Space> Proxies<B> {
         for (number, tree) in self.trees.iter().enumerate() {
             tree.validate(&|handle| {
                 let is_here = |index: usize| {
-                    self.records[index].tree() == number && tree.aabb(handle) == self.motions[index].now
+                    self.records[index].tree() == number
+                        && tree.arena.borrow().filter(handle) == self.records[index].filter()
+                        && tree.aabb(handle) == self.motions[index].now
                 };
                 self.find(handle).is_ok_and(is_here)
             })?;

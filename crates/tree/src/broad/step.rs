@@ -118,6 +118,7 @@ impl<B: Space> Proxies<B> {
         });
 
         for index in self.changed.drain(..).map(|index| index as usize) {
+            self.stamps.touch(index);
             let record = &mut self.records[index];
             record.changed = false;
             if record.stage == Stage::New {

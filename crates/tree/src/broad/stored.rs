@@ -95,16 +95,15 @@ fn restore<B: Space, T>(contents: Contents<Pool<T>, B>) -> Result<Phase<B, T>, E
     }
     removed.iter().for_each(|handle| proxies.mark(handle.index() as usize));
 
-    let broad = Phase { search: Search::of(proxies), values, removed, reported };
+    let broad = Phase { search: Search::of(proxies), values, removed, reported, clock: Default::default() };
     broad.validate()?;
     Ok(broad)
 }
 
 fn restore_proxies<B: Space>(entries: &[(Handle, Entry<B>)]) -> Result<Proxies<B>, Error> {
     let count = entries.last().map_or(0, |(handle, _)| handle.index() as usize + 1);
-    let mut proxies = Proxies::default();
-    proxies.records = vec![Record::VACANT; count];
-    proxies.motions = vec![Motion::gone(); count];
+    let records = vec![Record::VACANT; count];
+    let mut proxies = Proxies { records, motions: vec![Motion::gone(); count], ..Proxies::default() };
     for &(handle, Entry { ref state, .. }) in entries {
         let index = handle.index() as usize;
         let (proxy, before) = match *state {
@@ -131,8 +130,12 @@ fn restore_proxies<B: Space>(entries: &[(Handle, Entry<B>)]) -> Result<Proxies<B
     }
     for (number, tree) in proxies.trees.iter_mut().enumerate() {
         let members = present.clone().filter(|(record, _)| record.tree() == number);
-        let (handles, boxes) = members.map(|(record, motion)| (record.handle, motion.now)).unzip();
+        let (handles, boxes) = members.clone().map(|(record, motion)| (record.handle, motion.now)).unzip();
         *tree = Editor::from_objects(handles, boxes);
+        members.for_each(|(record, _)| tree.set_filter(record.handle, record.filter()));
+        if tree.has_filters() {
+            tree.shrink_to_fit(count);
+        }
     }
     Ok(proxies)
 }

@@ -7,6 +7,7 @@ use core::ops::Range;
 
 use bytemuck::Zeroable;
 
+use crate::build::layers::Layers;
 use crate::build::morton::{Entry, Grid};
 use crate::build::pack::{self, LeafPlan, Packer, Step};
 use crate::build::partition::{self, Keys, Order, Partition, Run};
@@ -66,8 +67,15 @@ impl Builder {
     }
 
     /// Sorts the boxes that last passed [`Self::check`] into leaves, and writes which box goes in each slot.
+    /// With `layers`, each of those gets a subtree.
     #[inline(never)]
-    pub fn sort<B: Space>(&mut self, workers: Workers, boxes: &[B], order: &mut [u32]) {
+    pub fn sort<B: Space>(
+        &mut self,
+        workers: Workers,
+        boxes: &[B],
+        layers: Option<&Layers>,
+        order: &mut [u32],
+    ) {
         let count = boxes.len();
         self.top.steps.clear();
         self.jobs.clear();
@@ -81,11 +89,16 @@ impl Builder {
         workers.run(pieces, |(piece, (boxes, entries))| {
             grid.write_entries(boxes, (piece * KEYS_PER_TASK) as u32, Phase::Position, entries);
         });
+        let layers = layers.filter(|layers| layers.runs().count() > 1);
+        if let Some(layers) = layers {
+            layers.scatter(&self.entries, &mut self.spare);
+            core::mem::swap(&mut self.entries, &mut self.spare);
+        }
 
         // The top of the trie is split here, with each pass shared out.
         let grain = if count <= ONE_JOB { count } else { (count / 16).min(2 * ONE_JOB) };
-        let all = Run {
-            slots: 0..count,
+        let run_of = |slots: Range<usize>| Run {
+            slots,
             rank: Rank::top::<B::Float>(),
             order: Order::Morton(Keys::new(grid.scale, Phase::Position, Class::ALL_AXES)),
         };
@@ -94,7 +107,13 @@ impl Builder {
         steps.reserve(count / 128);
         let mut top = Partition { workers, boxes, first_slot: 0, entries, spare, scratch, steps, grain };
         // A task has the jobs that start in its share of the slots, so its memory serves frame after frame.
-        top.run(all, &mut |run| jobs.push(Job { task: run.slots.start / grain, run, steps: 0..0 }));
+        let mut defer = |run: Run| jobs.push(Job { task: run.slots.start / grain, run, steps: 0..0 });
+        for slots in layers.into_iter().flat_map(Layers::runs).chain(layers.is_none().then_some(0..count)) {
+            top.run(run_of(slots.clone()), &mut defer);
+            if slots.start > 0 {
+                top.steps.push(Step::Join(Rank::COINCIDENT));
+            }
+        }
         self.run_jobs(workers, boxes, grain, order);
     }
 

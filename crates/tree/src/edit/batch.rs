@@ -74,6 +74,8 @@ impl<B: Space> Editor<B> {
             return self.move_each(batch);
         }
         let workers = workers.for_boxes(len);
+        self.stamps.nodes.forget();
+        self.stamps.leaves.forget();
         let mut leavers = core::mem::take(&mut self.scratch.leavers);
         let parts = first_parts(&mut leavers, self.leaves.len().div_ceil(LEAVES_PER_TASK));
         self.sweep(workers, batch, parts);

@@ -5,6 +5,7 @@ use alloc::vec::Vec;
 use quadrille_pool::Handle;
 
 use crate::edit::batch::Scratch;
+use crate::edit::copy::TreeStamps;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::Cell;
 use crate::geometry::key::Key;
@@ -34,6 +35,7 @@ pub struct Editor<B: Space> {
     pub(super) free_nodes: Vec<u32>,
     pub(super) free_leaves: Vec<u32>,
     pub(super) edits: u32,
+    pub(super) stamps: TreeStamps,
     pub(super) scratch: Scratch<B>,
 }
 
@@ -95,14 +97,14 @@ impl<B: Space> Editor<B> {
         self.edits.is_multiple_of(period)
     }
 
-    /// Makes the boxes around a leaf, and above it, hold `aabb`.
+    /// Makes the boxes around a leaf, and above it, hold `aabb`, which has just been written there.
     #[inline(always)]
     pub(super) fn grow(&mut self, leaf: usize, aabb: B) {
         let info = &mut self.leaves[leaf];
         if !info.bounds.contains(&aabb) {
             info.bounds = info.bounds.union(&aabb);
             let LeafInfo { place, bounds, .. } = *info;
-            self.arena.nodes[place.node()].set(place.lane(), bounds);
+            self.set_bounds(place, bounds);
             self.grow_above(place.node(), aabb);
         }
     }
@@ -112,12 +114,11 @@ impl<B: Space> Editor<B> {
     pub(super) fn grow_above(&mut self, mut node: usize, aabb: B) {
         while node != 0 {
             let place = self.arena.branches[node].parent;
-            let parent = &mut self.arena.nodes[place.node()];
-            let bounds = parent.get(place.lane());
+            let bounds = self.arena.nodes[place.node()].get(place.lane());
             if bounds.contains(&aabb) {
                 return;
             }
-            parent.set(place.lane(), bounds.union(&aabb));
+            self.set_bounds(place, bounds.union(&aabb));
             node = place.node();
         }
     }
@@ -127,13 +128,14 @@ impl<B: Space> Editor<B> {
     pub(super) fn tighten(&mut self, leaf: usize) {
         let place = self.leaves[leaf].place;
         self.leaves[leaf].bounds = self.geometry().bounds(self.link(place));
+        self.stamps.leaves.touch(leaf);
         self.fit(place, self.leaves[leaf].bounds);
     }
 
     /// Sets the box of a place, and fits those above it.
     pub(super) fn fit(&mut self, mut place: Place, mut bounds: B) {
         while self.arena.nodes[place.node()].get(place.lane()) != bounds {
-            self.arena.nodes[place.node()].set(place.lane(), bounds);
+            self.set_bounds(place, bounds);
             if place == Place::ROOT {
                 return;
             }
@@ -149,18 +151,7 @@ impl<B: Space> Editor<B> {
         self.leaves.clear();
         self.free_nodes.clear();
         self.free_leaves.clear();
-    }
-
-    /// Working memory is not copied.
-    pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { arena, cells, leaves, slots, free_nodes, free_leaves, edits, scratch: _ } = source;
-        self.arena.copy_from(arena);
-        self.cells.clone_from(cells);
-        self.leaves.clone_from(leaves);
-        self.slots.clone_from(slots);
-        self.free_nodes.clone_from(free_nodes);
-        self.free_leaves.clone_from(free_leaves);
-        self.edits = *edits;
+        self.stamps.forget();
     }
 
     /// Measures the tree, whose owner uses and has reserved so many bytes beside it.
@@ -170,6 +161,7 @@ impl<B: Space> Editor<B> {
         let free = reserved(&self.free_nodes) + reserved(&self.free_leaves);
         let arrays =
             self.arena.reserved() + reserved(&self.cells) + reserved(&self.leaves) + reserved(&self.slots);
-        Stats::of(self.arena.borrow(), used + sides, held + arrays + free + self.scratch.reserved())
+        let working = self.stamps.reserved() + self.scratch.reserved();
+        Stats::of(self.arena.borrow(), used + sides, held + arrays + free + working)
     }
 }

@@ -21,6 +21,9 @@ impl<B: Space> Editor<B> {
             return self.plant(handle, aabb);
         }
         dispatch!(level(), simd => self.descend(simd, root, handle, aabb));
+        if self.has_filters() {
+            self.add_filter(handle);
+        }
     }
 
     /// Puts the first box in an empty tree.
@@ -40,7 +43,7 @@ impl<B: Space> Editor<B> {
         let mut place = Place::ROOT;
         while !link.is_leaf() {
             let node = link.index();
-            self.arena.branches[node].count += 1;
+            self.branch_mut(node).count += 1;
             let cells = &self.cells[node];
             let classes = u32x16::load_array_ref(simd, cells.words());
             let takes_class = (classes & ClassRange::LOW_HALF).simd_le(key.class.0)
@@ -72,7 +75,7 @@ impl<B: Space> Editor<B> {
         let key = Key::of(&aabb);
         let (nearest, rank) = self.nearest_lanes(node, self.used_lanes(node), &key);
         // No test leads to the root, so it learns here that it has grown.
-        self.arena.branches[node].rank = self.arena.branches[node].rank.max(rank);
+        self.branch_mut(node).rank = self.arena.branches[node].rank.max(rank);
         if nearest.len() == 1 {
             self.widen(Place::new(node, nearest.lowest()), rank);
             return Some(nearest);

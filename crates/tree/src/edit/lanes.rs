@@ -52,6 +52,19 @@ impl<B: Space> Editor<B> {
     #[inline(always)]
     pub(super) fn set_link(&mut self, place: Place, link: Link) {
         self.arena.nodes[place.node()].set_word(place.lane(), link.0);
+        self.stamps.nodes.touch(place.node());
+    }
+
+    #[inline(always)]
+    pub(super) fn set_bounds(&mut self, place: Place, bounds: B) {
+        self.arena.nodes[place.node()].set(place.lane(), bounds);
+        self.stamps.nodes.touch(place.node());
+    }
+
+    #[inline(always)]
+    pub(super) fn branch_mut(&mut self, node: usize) -> &mut Branch {
+        self.stamps.nodes.touch(node);
+        &mut self.arena.branches[node]
     }
 
     #[inline(always)]
@@ -76,13 +89,17 @@ impl<B: Space> Editor<B> {
     #[inline]
     pub(super) fn attach(&mut self, place: Place, Child { link, bounds, cell }: Child<B>) {
         self.set_link(place, link);
-        self.arena.nodes[place.node()].set(place.lane(), bounds);
+        self.set_bounds(place, bounds);
         self.cells[place.node()].set(place.lane(), cell.centers);
         self.cells[place.node()].set_word(place.lane(), cell.classes.0);
         if link.is_leaf() {
             self.leaves[link.position()] = LeafInfo { place, cell, bounds };
+            self.stamps.leaves.touch(link.position());
         } else if link.is_node() {
-            self.arena.branches[link.index()].parent = place;
+            self.branch_mut(link.index()).parent = place;
+        }
+        if self.has_filters() {
+            self.summarize(place);
         }
     }
 
@@ -102,6 +119,9 @@ impl<B: Space> Editor<B> {
             lengthen(&mut self.arena.branches, node + 1, Branch::zeroed());
             lengthen(&mut self.cells, node + 1, Node::empty());
             self.free_nodes.reserve(self.cells.capacity());
+            if self.has_filters() {
+                self.make_room_for_filters();
+            }
         }
         debug_assert!(self.used_lanes(node).is_empty());
         node
@@ -120,7 +140,7 @@ impl<B: Space> Editor<B> {
             branch.rank = branch.rank.max(sample.divergence(&child.cell.sample()));
             bounds = bounds.union(&child.bounds);
         }
-        self.arena.branches[node] = branch;
+        *self.branch_mut(node) = branch;
         Child { link: Link::node(node), bounds, cell: Cell::around(&sample, branch.rank) }
     }
 
@@ -143,7 +163,7 @@ impl<B: Space> Editor<B> {
         let child = self.child(place);
         self.attach(place, Child { cell: Cell::around(&child.cell.sample(), rank), ..child });
         if child.link.is_node() {
-            self.arena.branches[child.link.index()].rank = rank;
+            self.branch_mut(child.link.index()).rank = rank;
         }
     }
 }

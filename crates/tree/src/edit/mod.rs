@@ -4,7 +4,9 @@
 //! a fresh one, however it is edited. The boxes of nodes and leaves may be larger than they need be.
 
 mod batch;
+mod copy;
 pub(crate) mod editor;
+mod filters;
 mod insert;
 mod lanes;
 mod rebuild;

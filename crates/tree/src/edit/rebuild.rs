@@ -36,6 +36,10 @@ impl<B: Space> Editor<B> {
     pub(crate) fn shrink_to_fit(&mut self, slot_count: usize) {
         self.linearize(Workers::Serial);
         self.slots.truncate(slot_count);
+        self.arena.filters.truncate(slot_count);
+        if !self.has_filters() {
+            self.arena.clear_filters();
+        }
         self.scratch = Scratch::default();
         let roomy = core::mem::take(self);
         self.copy_from(&roomy);
@@ -88,8 +92,12 @@ impl<B: Space> Editor<B> {
         let Scratch { handles, boxes, order, builder, plan, leaf_bounds, .. } = scratch;
         builder.check(workers, boxes).expect("the owner checked the boxes");
         order.resize(boxes.len(), 0);
-        builder.sort(workers, boxes, order);
+        builder.sort(workers, boxes, None, order);
         builder.pack(&mut self.arena.nodes, &mut self.arena.branches, plan);
+        self.stamps.forget();
+        if self.has_filters() {
+            self.make_room_for_filters();
+        }
 
         self.free_nodes.clear();
         self.free_nodes.reserve(self.arena.nodes.len());

@@ -32,15 +32,18 @@ impl<B: Space> Editor<B> {
 
         let mut node = place.node();
         while node != 0 {
-            let branch = &mut self.arena.branches[node];
+            let branch = self.branch_mut(node);
             branch.count -= 1;
             node = branch.parent.node();
         }
 
         if len == 0 {
-            return self.drop_leaf(place);
+            return self.drop_leaf(place, handle);
         }
         self.set_link(place, Link::leaf(leaf, len));
+        if self.has_filters() {
+            self.remove_filter(place, handle);
+        }
         if self.tick(REMOVALS_PER_TIGHTENING) {
             self.tighten(leaf);
         }
@@ -50,10 +53,13 @@ impl<B: Space> Editor<B> {
     }
 
     #[inline(never)]
-    fn drop_leaf(&mut self, place: Place) {
+    fn drop_leaf(&mut self, place: Place, handle: Handle) {
         self.fit(place, B::nowhere());
         let leaf = self.detach(place).link.position();
         self.free_leaves.push(leaf as u32);
+        if self.has_filters() && place != Place::ROOT {
+            self.remove_filter(self.arena.branches[place.node()].parent, handle);
+        }
         self.tidy(place.node());
     }
 
@@ -117,7 +123,7 @@ impl<B: Space> Editor<B> {
         let Some((other, rank)) = self.sibling(place, fits) else { return false };
 
         let sibling = self.detach(other);
-        self.arena.branches[node].count += self.geometry().count(sibling.link) as u32;
+        self.branch_mut(node).count += self.geometry().count(sibling.link) as u32;
         if sibling.link.is_leaf() {
             self.add_child(node, sibling);
         } else {
@@ -126,12 +132,12 @@ impl<B: Space> Editor<B> {
                 let child = self.detach(Place::new(emptied, lane));
                 self.add_child(node, child);
             }
-            self.arena.branches[node].height =
+            self.branch_mut(node).height =
                 self.arena.branches[node].height.max(self.arena.branches[emptied].height);
             self.free_nodes.push(emptied as u32);
         }
         let bounds = self.child(place).bounds.union(&sibling.bounds);
-        self.arena.nodes[place.node()].set(place.lane(), bounds);
+        self.set_bounds(place, bounds);
         self.widen(place, rank);
         const { assert!(MERGED_LANES <= LANES, "the lanes that move must not split the node") };
         true

@@ -193,7 +193,7 @@ impl<T> BroadPhase<T> {
     /// The value of a proxy. That of a removed one lasts as long as the events which may name it.
     #[inline]
     pub fn get_mut(&mut self, handle: Handle) -> Option<&mut T> {
-        self.core.values.get_mut(handle)
+        self.core.values_to_change(handle).get_mut(handle)
     }
 
     /// The handle and value of every proxy, in index order.
@@ -223,6 +223,7 @@ impl<T> BroadPhase<T> {
     }
 
     /// The queries, on the proxies of one side whose category has a bit of `mask`. A full mask takes them all.
+    /// Subtrees without such a proxy are not entered.
     ///
     /// ```
     /// use quadrille::{Aabb, BroadPhase, Proxy, Ray, Side};
@@ -257,7 +258,7 @@ impl<T> BroadPhase<T> {
 /// The step.
 impl<T> BroadPhase<T> {
     /// Brings the pairs up to date with the edits since the last step, and replaces `changes` with the
-    /// difference. The cost follows what was edited.
+    /// difference. The cost follows what was edited, and the overlaps that the filters allow.
     ///
     /// # Errors
     ///

@@ -63,7 +63,7 @@ impl<T> Index<Handle> for BroadPhase<T> {
 impl<T> IndexMut<Handle> for BroadPhase<T> {
     #[inline]
     fn index_mut(&mut self, handle: Handle) -> &mut T {
-        &mut self.core.values[handle]
+        &mut self.core.values_to_change(handle)[handle]
     }
 }
 

@@ -16,7 +16,7 @@ pub use crate::geometry::space::Space;
 pub use crate::lanes::float::Float;
 pub use crate::query::kind::Query;
 pub use crate::query::search::Search;
-pub use crate::query::source::{Filtered, Source, Traced, WholeTree};
+pub use crate::query::source::{Among, Filtered, Source, Traced, WholeTree};
 pub use crate::storage::arena::Arena;
 pub use crate::storage::part::Part;
 #[cfg(target_endian = "little")]

@@ -7,6 +7,7 @@ use super::{Aabb, Float, LinearTree};
 use crate::pairs::neighbors::Neighbors;
 use crate::query::search::Search;
 use crate::storage::arena::Arena;
+use crate::storage::filter::Filter;
 use crate::storage::stats::Stats;
 use crate::storage::validate::validate_packed;
 use crate::support::error::Error;
@@ -44,7 +45,7 @@ impl LinearTree {
     ///
     /// If a box is not [valid](Aabb::is_valid), or there are too many. The tree is then unchanged.
     pub fn rebuild(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.core.load(Workers::Serial, boxes, Load::Rebuild)
+        self.core.load(Workers::Serial, boxes, None, Load::Rebuild)
     }
 
     /// Brings the tree up to date: refits it to the boxes, and rebuilds it when that pays.
@@ -55,12 +56,39 @@ impl LinearTree {
     ///
     /// As for [`rebuild`](Self::rebuild).
     pub fn refresh(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.core.load(Workers::Serial, boxes, Load::Refresh)
+        self.core.load(Workers::Serial, boxes, None, Load::Refresh)
+    }
+
+    /// [`refresh`](Self::refresh), with a filter for each box. Pairs and neighbours are then those that the filters
+    /// allow, and overlaps that they turn down cost next to nothing. [`among`](Search::among) picks by category.
+    ///
+    /// The filters are saved with the tree. A plain `refresh` or `rebuild` clears them.
+    ///
+    /// ```
+    /// use quadrille::{Aabb, Filter, LinearQuadtree, Pairs};
+    ///
+    /// const BULLET: u64 = 1;
+    /// const SHIP: u64 = 2;
+    /// let filters = [Filter::new(BULLET, SHIP), Filter::new(BULLET, SHIP), Filter::new(SHIP, BULLET)];
+    /// let (mut tree, mut pairs) = (LinearQuadtree::new(), Pairs::new());
+    /// tree.refresh_filtered(&[Aabb::from_point([0.0, 0.0]); 3], &filters)?;
+    /// tree.pairs(&mut pairs)?;
+    /// assert!(pairs.len() == 2 && !pairs.contains(&[0, 1]));
+    /// assert_eq!(tree.among(SHIP).any([0.0, 0.0]), Some(2));
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// As for [`rebuild`](Self::rebuild), or if the two slices differ in length.
+    pub fn refresh_filtered(&mut self, boxes: &[Aabb], filters: &[Filter]) -> Result<(), Error> {
+        self.core.load(Workers::Serial, boxes, Some(filters), Load::Refresh)
     }
 
     /// The per-entity pass: calls `visit` with each id, its element of `items`, and its neighbours.
     ///
-    /// The neighbours of a box are the others that overlap it once it is [expanded](Aabb::expanded) by `margin`.
+    /// The neighbours of a box are the others that overlap it once it is [expanded](Aabb::expanded) by `margin`,
+    /// and that its filter allows.
     ///
     /// ```
     /// use quadrille::{Aabb, LinearQuadtree, Neighbors};
@@ -110,12 +138,17 @@ impl LinearTree {
 impl LinearTree {
     /// [`rebuild`](Self::rebuild), in parallel.
     pub fn par_rebuild(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.core.load(Workers::Parallel, boxes, Load::Rebuild)
+        self.core.load(Workers::Parallel, boxes, None, Load::Rebuild)
     }
 
     /// [`refresh`](Self::refresh), in parallel.
     pub fn par_refresh(&mut self, boxes: &[Aabb]) -> Result<(), Error> {
-        self.core.load(Workers::Parallel, boxes, Load::Refresh)
+        self.core.load(Workers::Parallel, boxes, None, Load::Refresh)
+    }
+
+    /// [`refresh_filtered`](Self::refresh_filtered), in parallel.
+    pub fn par_refresh_filtered(&mut self, boxes: &[Aabb], filters: &[Filter]) -> Result<(), Error> {
+        self.core.load(Workers::Parallel, boxes, Some(filters), Load::Refresh)
     }
 
     /// [`neighbors`](Self::neighbors), in parallel.

@@ -27,11 +27,13 @@ macro_rules! face {
         mod region;
         #[cfg(target_endian = "little")]
         mod saved;
+        mod snapshot;
 
         pub use self::broad::BroadPhase;
         pub use self::probes::{Nearest, Ray};
         pub use self::proxy::Proxy;
         pub use self::region::Region;
+        pub use self::snapshot::Snapshot;
         pub use $crate::geometry::$space::aabb::Aabb;
         pub use $crate::geometry::$space::hit::Hit;
 

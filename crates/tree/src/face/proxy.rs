@@ -1,8 +1,8 @@
 //! An object as the broad phase sees it.
 
 use super::Aabb;
-use crate::broad::filter::Filter;
 use crate::broad::proxy;
+use crate::storage::filter::Filter;
 
 /// An object as the broad phase sees it.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,6 @@ pub use quadrille_pool::Spares;
 pub use quadrille_pool::{Handle, Pool};
 
 pub use crate::broad::changes::{Changes, Pair};
-pub use crate::broad::filter::Filter;
 pub use crate::broad::selection::Side;
 pub use crate::geometry::inside::Inside;
 pub use crate::geometry::probe::Probe;
@@ -14,6 +13,7 @@ pub use crate::lanes::level::{SimdLimit, limit_simd, simd_level};
 pub use crate::pairs::list::Pairs;
 pub use crate::pairs::neighbors::Neighbors;
 pub use crate::query::batch::Batch;
+pub use crate::storage::filter::Filter;
 pub use crate::storage::id::Id;
 pub use crate::storage::stats::Stats;
 pub use crate::support::error::{BoxFault, Error};

@@ -13,7 +13,7 @@ use crate::lanes::level::level;
 use crate::lanes::mask::LaneMask;
 
 /// Covers the rounding of a distance in `f64`.
-const LEEWAY: f64 = 1.0 + 4.0 * f64::EPSILON;
+pub(crate) const LEEWAY: f64 = 1.0 + 4.0 * f64::EPSILON;
 
 pub(crate) struct Ball<B: Space> {
     pub center: B::Point,

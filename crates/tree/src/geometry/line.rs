@@ -10,7 +10,7 @@ use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::float::{Float, FloatExt, greater, lesser};
 
 /// Covers the rounding of two times in `f64`, and of the direction that they come from.
-const LEEWAY: f64 = 1.0 + 8.0 * f64::EPSILON;
+pub(super) const LEEWAY: f64 = 1.0 + 8.0 * f64::EPSILON;
 
 /// What a [`Ray`](crate::Ray) measures along: the way of a box that moves in a straight line.
 #[derive(Clone, Copy, Debug)]
@@ -21,6 +21,16 @@ pub struct Line<B: Space> {
     pub(crate) end: f64,
     /// Whether the caller may have rounded the direction, so that a miss by a hair counts as a hit.
     pub(crate) is_rounded: bool,
+    /// Whether it hits only what it goes into.
+    pub(crate) is_entering: bool,
+}
+
+impl<B: Space> Line<B> {
+    /// One without end.
+    #[inline]
+    pub(crate) fn new(start: B, direction: B::WidePoint) -> Self {
+        Self { start, direction, end: f64::INFINITY, is_rounded: false, is_entering: false }
+    }
 }
 
 impl<B: Space> Sealed for Line<B> {}
@@ -40,8 +50,8 @@ impl<B: Space> Metric for Line<B> {
     }
 
     #[inline]
-    fn round(distance: f64) -> B::Float {
-        B::Float::of(distance)
+    fn round(&self, distance: f64) -> B::Float {
+        if self.is_entering { self.round_short(distance) } else { B::Float::of(distance) }
     }
 }
 
@@ -49,7 +59,7 @@ impl<B: Space> Metric for Line<B> {
 pub struct Slabs<B: Space> {
     /// Its direction is scaled so that the fastest axis has a speed from 1 to 2. No time that matters then
     /// overflows, however short or long the caller's direction is.
-    line: Line<B>,
+    pub(super) line: Line<B>,
     /// The time that one unit of the caller's distance takes, and its inverse. Both are powers of two.
     time_per_distance: f64,
     distance_per_time: f64,
@@ -108,9 +118,10 @@ impl<B: Space> Slabs<B> {
         }
     }
 
-    /// Whether the line enters every slab before it leaves another, in exact arithmetic.
+    /// Whether `passes` accepts every two axes, given a number with the exact sign of how much sooner the line enters
+    /// the slab of the first than it leaves that of the second.
     #[cold]
-    fn grazes(&self, aabb: &B) -> bool {
+    pub(super) fn passes_corners(&self, aabb: &B, passes: impl Fn(f64, [usize; 2]) -> bool) -> bool {
         let Line { start, direction, .. } = self.line;
         let sides = |aabb: &B, axis: usize| sides(aabb, axis, self.is_backward);
         let moving_axes = || (0..B::AXES).filter(|&axis| direction[axis] != 0.0);
@@ -125,8 +136,8 @@ impl<B: Space> Slabs<B> {
                 let from = point(sides(&start, entered)[1].wide(), sides(&start, left)[0].wide(), 1.0);
                 let corner = point(sides(aabb, entered)[0].wide(), sides(aabb, left)[1].wide(), 1.0);
                 // The determinant of two points and a direction says on which side of the line the corner is.
-                orient3d(from, point(direction[entered], direction[left], 0.0), corner, point(0.0, 0.0, 0.0))
-                    >= 0.0
+                let heading = point(direction[entered], direction[left], 0.0);
+                passes(orient3d(from, heading, corner, point(0.0, 0.0, 0.0)), [entered, left])
             })
         })
     }
@@ -174,7 +185,7 @@ impl<B: Space> Estimate<B> for Slabs<B> {
 
     #[inline(always)]
     fn distance(&self, aabb: &B) -> Option<f64> {
-        let Line { start, direction, end, is_rounded } = self.line;
+        let Line { start, direction, end, is_rounded, is_entering } = self.line;
         let mut enter = 0.0;
         let mut leave = f64::INFINITY;
         for axis in 0..B::AXES {
@@ -189,7 +200,16 @@ impl<B: Space> Estimate<B> for Slabs<B> {
                 return None;
             }
         }
-        let touches = enter <= leave || enter <= leave * LEEWAY && (is_rounded || self.grazes(aabb));
+        let touches = enter <= leave
+            || enter <= leave * LEEWAY
+                && (is_rounded || self.passes_corners(aabb, |margin, _| margin >= 0.0));
+        if is_entering && touches {
+            let contact = self.contact(aabb);
+            if !contact.enters {
+                return None;
+            }
+            enter = contact.time;
+        }
         let distance = enter * self.distance_per_time;
         (touches && distance <= end).then_some(distance)
     }

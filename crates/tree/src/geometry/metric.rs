@@ -30,7 +30,7 @@ pub trait Metric: Copy + Debug + Send + Sync + Sealed {
 
     /// A distance as it is reported.
     #[doc(hidden)]
-    fn round(distance: f64) -> <Self::Space as Space>::Float;
+    fn round(&self, distance: f64) -> <Self::Space as Space>::Float;
 }
 
 pub trait Sealed {}

@@ -4,6 +4,7 @@ pub(crate) mod ball;
 pub(crate) mod block;
 pub(crate) mod bounds;
 pub(crate) mod cell;
+pub(crate) mod entering;
 pub(crate) mod grid;
 pub(crate) mod inside;
 pub(crate) mod key;

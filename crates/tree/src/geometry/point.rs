@@ -26,7 +26,7 @@ impl<B: Space> Metric for Point<B> {
 
     /// It rounds up, so that a circle of that radius reaches the box.
     #[inline]
-    fn round(distance: f64) -> B::Float {
+    fn round(&self, distance: f64) -> B::Float {
         B::Float::above(distance)
     }
 }

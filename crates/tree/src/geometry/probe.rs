@@ -2,7 +2,7 @@
 
 use crate::geometry::bounds::{Bounds, wide_point_from};
 use crate::geometry::line::Line;
-use crate::geometry::metric::Metric;
+use crate::geometry::metric::{Estimate, Estimator, Metric};
 use crate::geometry::point::Point;
 use crate::geometry::space::Space;
 use crate::lanes::float::{FloatExt, lesser};
@@ -13,7 +13,8 @@ pub type Distance<M> = <<M as Metric>::Space as Space>::Float;
 /// A query whose answers are [`Hit`](crate::Hit)s, nearest first: a [`Ray`](crate::Ray) or a [`Nearest`](crate::Nearest).
 ///
 /// Hits are ranked by their distances in `f64`, and equal ones go to the lower id. Only then is a distance
-/// rounded: a ray's to the nearest, and that from a point up, so that a circle of that radius reaches the box.
+/// rounded: a ray's to the nearest, or down if it is [`entering`](Self::entering), and that from a point up, so that
+/// a circle of that radius reaches the box.
 /// A probe with a NaN, or with a start that is no valid box or a direction that is not finite, finds nothing.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<M, F = Unrefined> {
@@ -37,10 +38,7 @@ impl<B: Space> Probe<Line<B>> {
     pub fn segment(from: impl Into<B::Point>, to: impl Into<B::Point>) -> Self {
         let (from, to) = (from.into(), to.into());
         let direction = wide_point_from::<B>(|axis| to[axis].wide() - from[axis].wide());
-        Self {
-            limit: 1.0,
-            ..Self::unbounded(Line { start: B::at(from), direction, end: 1.0, is_rounded: false })
-        }
+        Self { limit: 1.0, ..Self::unbounded(Line { end: 1.0, ..Line::new(B::at(from), direction) }) }
     }
 
     /// A box that moves by `distance * direction`, without end.
@@ -48,14 +46,50 @@ impl<B: Space> Probe<Line<B>> {
     pub fn sweep(start: B, direction: impl Into<B::Point>) -> Self {
         let direction = direction.into();
         let direction = wide_point_from::<B>(|axis| direction[axis].wide());
-        Self::unbounded(Line { start, direction, end: f64::INFINITY, is_rounded: false })
+        Self::unbounded(Line::new(start, direction))
     }
 
     /// [`sweep`](Self::sweep) in a direction given in `f64`. Rounding loses no true hit if `start` comes from
     /// [`Aabb::from_f64`](crate::Aabb::from_f64), but may add one that is missed by a hair.
     #[inline]
     pub fn sweep_f64(start: B, direction: B::WidePoint) -> Self {
-        Self::unbounded(Line { start, direction, end: f64::INFINITY, is_rounded: true })
+        Self::unbounded(Line { is_rounded: true, ..Line::new(start, direction) })
+    }
+}
+
+/// What a character needs of a [`Ray`](crate::Ray).
+impl<B: Space, F> Probe<Line<B>, F> {
+    /// Hits only the boxes that it runs into: not those that it slides along, brushes by an edge, or leaves.
+    ///
+    /// A box that it starts in is hit, at 0, only if it goes deeper. Distances round down, so a box that is
+    /// [translated](crate::Aabb::translated) by `direction * distance` is not inside what it hit.
+    ///
+    /// ```
+    /// use quadrille::{Aabb, LinearQuadtree, Ray};
+    ///
+    /// let level = [Aabb::new([-9.0, -1.0], [9.0, 0.0]), Aabb::new([3.0, 0.0], [4.0, 4.0])];
+    /// let walk = Ray::sweep(Aabb::new([0.0, 0.0], [1.0, 2.0]), [4.0, 0.0]).within(1.0).entering();
+    /// let hit = LinearQuadtree::from_boxes(&level)?.closest(walk).expect("the wall is in the way");
+    /// assert_eq!((hit.id, hit.distance), (1, 0.5));
+    /// assert_eq!(walk.normal(level[1]), Some([-1.0, 0.0]));
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    #[inline]
+    #[must_use]
+    pub fn entering(mut self) -> Self {
+        self.metric.is_entering = true;
+        self
+    }
+
+    /// The outward normal of the face at which it meets a box, or `None` if it does not hit the box.
+    ///
+    /// At an edge or a corner that is the face on the lowest axis. If it starts in the box, it is the nearest way out.
+    pub fn normal(&self, aabb: B) -> Option<B::Point> {
+        let Estimator::Line(slabs) = self.metric.estimator().filter(|_| aabb.is_ordered())? else {
+            return None;
+        };
+        let is_within = self.metric.round(slabs.distance(&aabb)?).wide() <= self.limit;
+        is_within.then(|| slabs.contact(&aabb).normal::<B>())
     }
 }
 

@@ -10,12 +10,12 @@ use fearless_simd::{dispatch, prelude::*, u32x16};
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::compress::{compress_words, count_from};
-use crate::lanes::float::FloatExt;
 use crate::lanes::level::level;
 use crate::lanes::mask::LaneMask;
 use crate::pairs::packet::Packet;
 use crate::pairs::shortlist::Shortlist;
-use crate::pairs::sweep::{NodeLanes, Sweep};
+use crate::pairs::sweep::{Near, Sweep, check_margin};
+use crate::storage::filter::Filter;
 use crate::storage::id::Id;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
@@ -23,7 +23,7 @@ use crate::storage::view::View;
 use crate::support::buffer::reserved;
 use crate::support::error::Error;
 use crate::support::limits::DEFAULT_LIMIT;
-use crate::support::lists::Lists;
+use crate::support::lists::{Lists, Writer};
 use crate::support::work::Tally;
 use crate::support::workers::Workers;
 
@@ -94,14 +94,15 @@ impl<I: Id> Neighbors<I> {
         view: View<'_, B, I>,
         margin: B::Float,
     ) -> Result<(), Error> {
-        if margin.wide().is_nan() || margin < B::Float::zero() {
-            return Err(Error::InvalidMargin(f32::below(margin.wide())));
-        }
+        check_margin(margin)?;
         let sweep = Sweep { tree: view.geometry, others: Some(view.geometry), margin };
         let run_task =
             precompiled!(run_task as fn(&Sweep<'_, B>, Range<usize>, &mut Emit<'_>) -> ControlFlow<()>);
         self.lists.fill(workers, view.ids.len(), sweep.tasks(), |task, mut writer| {
             run_task(&sweep, task, &mut |slots, first, ends| {
+                if sweep.has_filters() {
+                    return write_allowed(&view, slots, first, ends, &mut writer);
+                }
                 let start = writer.items.len();
                 writer.items.extend(slots.iter().map(move |&slot| view.ids[slot as usize]));
                 ends.iter()
@@ -132,6 +133,28 @@ impl<I: Id> Neighbors<I> {
     }
 }
 
+/// Writes what an [`Emit`] is given, without the neighbours that the filters turn down.
+fn write_allowed<B: Space, I: Id>(
+    view: &View<'_, B, I>,
+    slots: &[u32],
+    first: usize,
+    ends: &[u32],
+    writer: &mut Writer<'_, I>,
+) -> ControlFlow<()> {
+    let mut start = 0;
+    // What follows the last end is the beginning of the next list.
+    for (end, slot) in ends.iter().map(|&end| end as usize).chain([slots.len()]).zip(first..) {
+        let own = view.ids.get(slot).map_or(Filter::DEFAULT, |&id| view.filter(id));
+        let ids = slots[start..end].iter().map(|&other| view.ids[other as usize]);
+        writer.items.extend(ids.filter(|&other| own.allows(&view.filter(other))));
+        if slot < first + ends.len() {
+            writer.finish(slot, writer.items.len())?;
+        }
+        start = end;
+    }
+    ControlFlow::Continue(())
+}
+
 /// Takes the slots of some neighbours, the slot whose list they continue, and where each finished list ends.
 type Emit<'a> = dyn FnMut(&[u32], usize, &[u32]) -> ControlFlow<()> + 'a;
 
@@ -154,7 +177,7 @@ fn run_task<B: Space>(sweep: &Sweep<'_, B>, task: Range<usize>, emit: &mut Emit<
                 return staged.pick_all(simd, sweep, &leaf, &nearby);
             }
         }
-        staged.search_all(simd, sweep, &leaf, near.starts)
+        staged.search_all(simd, sweep, &leaf, &near)
     }))
 }
 
@@ -200,18 +223,18 @@ impl Staged<'_, '_> {
         simd: S,
         sweep: &Sweep<'_, B>,
         leaf: &Leaf<'_, B>,
-        starts: &[NodeLanes],
+        near: &Near<'_>,
     ) -> ControlFlow<()> {
         let Self { slots, emit, .. } = self;
         for (lane, own) in (0..leaf.len).zip(leaf.first..) {
             let mut len = 0;
-            let packet = Packet { leaf, lanes: LaneMask::only(lane), starts };
+            let packet = Packet { leaf, lanes: LaneMask::only(lane), near };
             packet.search(
                 simd,
                 sweep,
                 &Tally::default(),
                 #[inline(always)]
-                |_, first, hits| {
+                |_, &Leaf { first, .. }, hits| {
                     if len > slots.len() - LEAF_CAPACITY {
                         emit(&slots[..core::mem::take(&mut len)], own, &[])?;
                     }

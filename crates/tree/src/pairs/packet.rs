@@ -12,7 +12,7 @@ use crate::lanes::LANES;
 use crate::lanes::compress::compress_words;
 use crate::lanes::mask::LaneMask;
 use crate::lanes::queue::{Queue, QueueStorage};
-use crate::pairs::sweep::{NodeLanes, Sweep};
+use crate::pairs::sweep::{Near, Sweep};
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
 use crate::support::prefetch::{is_past_cache, prefetch_bytes};
@@ -25,18 +25,18 @@ const BATCH: usize = 48;
 pub(super) struct Packet<'a, B: Space> {
     pub leaf: &'a Leaf<'a, B>,
     pub lanes: LaneMask,
-    pub starts: &'a [NodeLanes],
+    pub near: &'a Near<'a>,
 }
 
 impl<B: Space> Packet<'_, B> {
-    /// Reports what each box reaches, as its lane, the first slot of a leaf, and lanes of that leaf.
+    /// Reports what each box reaches, as its lane, a leaf, and lanes of that leaf.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn search<S: Simd>(
         &self,
         simd: S,
         sweep: &Sweep<'_, B>,
         tally: &Tally,
-        mut report: impl FnMut(usize, usize, LaneMask) -> ControlFlow<()>,
+        mut report: impl FnMut(usize, &Leaf<'_, B>, LaneMask) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let tree = sweep.searched();
         let is_cold = is_past_cache::<B>(tree.len());
@@ -49,7 +49,7 @@ impl<B: Space> Packet<'_, B> {
         let [mut nodes, mut node_seekers] = storage.each_mut().map(Queue::new);
         let mut leaves = [0; BATCH + LANES];
         let mut leaf_seekers = [0; BATCH + LANES];
-        let mut starts = self.starts.iter();
+        let mut starts = self.near.starts.iter();
         loop {
             let mut count = 0;
             while count <= BATCH {
@@ -61,6 +61,7 @@ impl<B: Space> Packet<'_, B> {
                     break;
                 };
                 tally.add(1, 0);
+                let lanes = lanes & tree.lanes_allowing(node as usize, &self.near.filter);
                 let node = &tree.nodes[node as usize];
                 let boxes = node.block().load(simd);
                 let mut reached = u32x16::splat(simd, 0);
@@ -90,7 +91,7 @@ impl<B: Space> Packet<'_, B> {
                 let leaf = tree.leaf(Link(link));
                 tally.add(1, leaf.len * LaneMask(seekers).len());
                 for lane in LaneMask(seekers) {
-                    report(lane, leaf.first, leaf.overlapping(simd, &reaches[lane]))?;
+                    report(lane, &leaf, leaf.overlapping(simd, &reaches[lane]))?;
                 }
             }
             if count <= BATCH {

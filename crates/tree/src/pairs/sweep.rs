@@ -13,34 +13,24 @@ use smallvec::{SmallVec, smallvec};
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
-use crate::lanes::LANES;
-use crate::lanes::compress::compress_words;
-use crate::lanes::float::FloatExt;
+use crate::lanes::float::{Float, FloatExt};
 use crate::lanes::mask::LaneMask;
-use crate::lanes::queue::{Queue, QueueStorage};
-use crate::pairs::shortlist::Shortlist;
+use crate::lanes::queue::QueueStorage;
+use crate::pairs::surroundings::{NodeLanes, Seeker, Surroundings};
+use crate::storage::filter::Filter;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
 use crate::storage::view::Geometry;
+use crate::support::error::Error;
 use crate::support::prefetch::is_past_cache;
 use crate::support::work::Tally;
 
-/// The room for the leaves in and around a node. If there are more, each of its leaves gets a list of its own. A
-/// single leaf with more is far larger than its neighbours, and its boxes search the tree themselves.
-const LISTED: usize = 128;
 /// Against a tree this many times as large, a leaf has too much near it for a list to pay.
 pub(crate) const SPARSE: usize = 6;
 
-/// Some lanes of one node.
-#[derive(Clone, Copy)]
-pub(super) struct NodeLanes {
-    pub node: u32,
-    pub lanes: LaneMask,
-}
-
-impl NodeLanes {
-    /// The lane of the anchor that holds the root.
-    const ROOT: Self = Self { node: 0, lanes: LaneMask(1) };
+/// Refuses a margin that is negative or NaN.
+pub(super) fn check_margin<F: Float>(margin: F) -> Result<(), Error> {
+    if margin >= F::zero() { Ok(()) } else { Err(Error::InvalidMargin(f32::below(margin.wide()))) }
 }
 
 /// One walk.
@@ -58,6 +48,8 @@ pub(super) struct Near<'a> {
     pub leaves: Option<&'a [u32]>,
     /// Where a search for the same leaves starts.
     pub starts: &'a [NodeLanes],
+    /// The union of the leaf's own filters, if either tree has filters.
+    pub filter: Option<Filter>,
 }
 
 impl<'a, B: Space> Sweep<'a, B> {
@@ -75,6 +67,11 @@ impl<'a, B: Space> Sweep<'a, B> {
     #[inline(always)]
     pub fn searched(&self) -> Geometry<'a, B> {
         self.others.unwrap_or(self.tree)
+    }
+
+    #[inline(always)]
+    pub fn has_filters(&self) -> bool {
+        self.tree.has_filters() || self.searched().has_filters()
     }
 
     #[inline(always)]
@@ -106,10 +103,11 @@ impl<'a, B: Space> Sweep<'a, B> {
     ) -> ControlFlow<()> {
         let tree = self.tree;
         let mut walk = Walk { later: smallvec![NodeLanes::ROOT], passed: 0 };
-        let mut around =
-            Surroundings { leaves: Shortlist::new(), near: [0; LISTED], queue: QueueStorage::new() };
+        let mut around = Surroundings::new(self.has_filters());
+        let mut queue = QueueStorage::new();
         while let Some(NodeLanes { node, lanes }) = walk.next_leaves(simd, &tree, &task) {
-            let node = &tree.nodes[node as usize];
+            let index = node as usize;
+            let node = &tree.nodes[index];
             let mut taken = lanes;
             loop {
                 let remaining = walk.later.last_mut().map_or(LaneMask::NONE, |last| {
@@ -118,10 +116,13 @@ impl<'a, B: Space> Sweep<'a, B> {
                 });
                 let starts = if self.others.is_some() { &[NodeLanes::ROOT] } else { &walk.later[..] };
                 around.leaves.len = 0;
-                around.leaves.add(simd, &node.block(), node.words(), taken);
+                around.add(simd, &tree, index, taken);
                 let reach = self.reach(node.block().load(simd).around(simd, taken));
-                let is_listed =
-                    !self.is_sparse() && around.list(simd, &self.searched(), starts, &reach, tally);
+                let filter =
+                    if self.has_filters() { Some(tree.filters_of(index).union(taken)) } else { None };
+                let seeker = Seeker { reach, filter };
+                let is_listed = !self.is_sparse()
+                    && around.list(simd, &self.searched(), starts, &seeker, &mut queue, tally);
                 if !is_listed && taken.len() > 1 && !self.is_sparse() {
                     // Too much lies around them all, so they are taken one at a time.
                     walk.put_back(taken);
@@ -137,8 +138,10 @@ impl<'a, B: Space> Sweep<'a, B> {
                     let leaf = tree.leaf(Link(around.leaves.tags[at]));
                     let reach = self.reach(around.leaves.get(at));
                     let skipped = LaneMask::below(if self.others.is_some() { taken.len() } else { at + 1 });
-                    let leaves = if is_listed { Some(around.near(simd, skipped, &reach)) } else { None };
-                    visit(leaf, &reach, Near { leaves, starts })?;
+                    let filter = around.filter(at);
+                    let seeker = Seeker { reach, filter };
+                    let leaves = if is_listed { Some(around.near(simd, skipped, &seeker)) } else { None };
+                    visit(leaf, &reach, Near { leaves, starts, filter })?;
                 }
                 if remaining.is_empty() {
                     break;
@@ -197,59 +200,5 @@ impl Walk {
         if let Some(last) = self.later.last_mut() {
             last.lanes = last.lanes | lanes;
         }
-    }
-}
-
-/// Some leaves of one node, and after them the leaves around those.
-struct Surroundings<B: Space> {
-    leaves: Shortlist<B, LISTED>,
-    near: [u32; LISTED],
-    queue: QueueStorage,
-}
-
-impl<B: Space> Surroundings<B> {
-    /// Adds the leaves below `starts` that overlap `reach`, and says whether they fit.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn list<S: Simd>(
-        &mut self,
-        simd: S,
-        tree: &Geometry<'_, B>,
-        starts: &[NodeLanes],
-        reach: &B,
-        tally: &Tally,
-    ) -> bool {
-        let mut starts = starts.iter().copied();
-        let mut queue = Queue::new(&mut self.queue);
-        let all = LaneMask::below(LANES);
-        while let Some(NodeLanes { node, lanes }) = starts.next().or_else(
-            #[inline(always)]
-            || queue.take().map(|node| NodeLanes { node, lanes: all }),
-        ) {
-            tally.add(1, 0);
-            let node = &tree.nodes[node as usize];
-            let hits = node.block().load(simd).overlapping(reach) & lanes;
-            let leaves = node.leaf_lanes(simd);
-            queue.push(simd, node.words(), hits & !leaves);
-            self.leaves.add(simd, &node.block(), node.words(), hits & leaves);
-            if !self.leaves.has_room_for(LANES) {
-                return false;
-            }
-        }
-        self.leaves.seal();
-        true
-    }
-
-    /// The listed leaves that overlap `reach`, but for some of the first block.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn near<S: Simd>(&mut self, simd: S, mut skipped: LaneMask, reach: &B) -> &[u32] {
-        let mut len = 0;
-        for number in 0..self.leaves.blocks() {
-            let (block, links) = self.leaves.block(number);
-            let hits = block.load(simd).overlapping(reach) & !skipped;
-            compress_words(simd, &mut self.near[len.min(LISTED - LANES)..], links, hits);
-            len += hits.len();
-            skipped = LaneMask::NONE;
-        }
-        &self.near[..len]
     }
 }

@@ -143,7 +143,7 @@ impl<A> Batch<A> {
 fn sort<B: Space>(builder: &mut Builder, workers: Workers, positions: &[B], order: &mut [u32]) {
     let workers = workers.for_boxes(positions.len());
     builder.check(workers, positions).expect("the positions are within range");
-    builder.sort(workers, positions, order);
+    builder.sort(workers, positions, None, order);
 }
 
 impl<A> Default for Batch<A> {

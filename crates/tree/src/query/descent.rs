@@ -67,9 +67,9 @@ pub(super) fn descend<B: Space, S: Simd>(
         while link.is_node() {
             trace.inspect(|trace| trace(link));
             let node = &tree.nodes[link.index()];
-            let keys = node_keys(simd, metric, node);
+            let keys = node_keys(simd, metric, &tree, link);
             // No child is nearer than one that touches the start, and that is known long before the keys are.
-            let touching = node.block().load(simd).overlapping(&start);
+            let touching = node.block().load(simd).overlapping(&start) & tree.wanted_lanes(link.index());
             let lane = if touching.is_empty() {
                 let nearest = keys.reduce_min();
                 if nearest > bound {

@@ -54,7 +54,7 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
             && cursors.peek().is_none_or(|cursor| cursor.key > bound(hit.distance()))
         {
             hits.pop();
-            visit(hit.report::<M>())?;
+            visit(hit.report(&probe.metric))?;
             probe.count -= 1;
             if probe.count == 0 {
                 return ControlFlow::Continue(());
@@ -92,7 +92,7 @@ fn find_next_key<B: Space>(tree: &Geometry<'_, B>, metric: &Estimator<B>, link: 
         let [low, high] = leaf_keys(simd, metric, &tree.leaf(link));
         from(low, least).min(from(high, least)).reduce_min()
     } else {
-        from(node_keys(simd, metric, &tree.nodes[link.index()]), least).reduce_min()
+        from(node_keys(simd, metric, tree, link), least).reduce_min()
     }))
 }
 

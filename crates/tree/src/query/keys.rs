@@ -3,7 +3,7 @@
 //! A key is an estimate with the lane's number in its low bits, so the least key of a vector also says which lane
 //! is nearest. A lane that is empty or is never reached has the key [`MISS`], or one just below it.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{mask32x16, prelude::*, u32x16};
 
 use crate::geometry::block::Block;
 use crate::geometry::metric::{Estimate, MISS};
@@ -11,7 +11,7 @@ use crate::geometry::space::Space;
 use crate::lanes::{LANE_NUMBERS, LANES};
 use crate::storage::leaf::Leaf;
 use crate::storage::link::{LEAF_CAPACITY, Link};
-use crate::storage::node::Node;
+use crate::storage::view::Geometry;
 
 #[inline(always)]
 pub(super) fn lane_of(key: u32) -> usize {
@@ -19,8 +19,17 @@ pub(super) fn lane_of(key: u32) -> usize {
 }
 
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn node_keys<B: Space, S: Simd>(simd: S, metric: &impl Estimate<B>, node: &Node<B>) -> u32x16<S> {
-    let is_empty = u32x16::load_array_ref(simd, node.words()).simd_eq(Link::NONE.0);
+pub(super) fn node_keys<B: Space, S: Simd>(
+    simd: S,
+    metric: &impl Estimate<B>,
+    tree: &Geometry<'_, B>,
+    link: Link,
+) -> u32x16<S> {
+    let node = &tree.nodes[link.index()];
+    let mut is_empty = u32x16::load_array_ref(simd, node.words()).simd_eq(Link::NONE.0);
+    if tree.is_selective() {
+        is_empty |= (!tree.wanted_lanes(link.index())).to_vector::<S, mask32x16<S>>(simd, 0);
+    }
     let lanes = u32x16::load_array(simd, LANE_NUMBERS);
     tag(u32x16::load_array(simd, estimates(metric, &node.block())), is_empty.select(lanes | MISS, lanes))
 }

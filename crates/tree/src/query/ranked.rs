@@ -36,8 +36,8 @@ impl<I: Id> Candidate<I> {
     }
 
     #[inline]
-    pub fn report<M: Metric>(self) -> HitOf<M, I> {
-        (self.id, M::round(self.distance())).into()
+    pub fn report<M: Metric>(self, metric: &M) -> HitOf<M, I> {
+        (self.id, metric.round(self.distance())).into()
     }
 
     /// Spreads it over two hits, so that the caller's list can hold it and nothing else is allocated.
@@ -58,7 +58,7 @@ impl<M: Metric, F> Probe<M, F> {
     /// The distance at which it meets one box, as a tree would report it. [`refine`](Self::refine) is not asked.
     pub fn distance(&self, aabb: &M::Space) -> Option<Distance<M>> {
         let metric = self.estimator().filter(|_| aabb.is_ordered())?;
-        let distance = M::round(with_estimator!(&metric, metric => metric.distance(aabb))?);
+        let distance = self.metric.round(with_estimator!(&metric, metric => metric.distance(aabb))?);
         (distance.wide() <= self.limit).then_some(distance)
     }
 
@@ -71,7 +71,8 @@ impl<M: Metric, F> Probe<M, F> {
     /// A distance beyond any that rounds to within the limit.
     #[inline]
     pub(super) fn reach(&self) -> f64 {
-        let rounding = Distance::<M>::epsilon().wide() * (self.limit + Distance::<M>::least_normal().wide());
+        let rounding =
+            3.0 * Distance::<M>::epsilon().wide() * (self.limit + Distance::<M>::least_normal().wide());
         self.limit + rounding
     }
 
@@ -86,12 +87,12 @@ impl<M: Metric, F> Probe<M, F> {
     where
         F: Refine<S::Id, Distance<M>>,
     {
-        let is_within = distance <= self.limit || M::round(distance).wide() <= self.limit;
+        let is_within = distance <= self.limit || self.metric.round(distance).wide() <= self.limit;
         if !is_within || !source.admits(id) {
             return None;
         }
         if !F::IS_IDLE {
-            let rounded = M::round(distance);
+            let rounded = self.metric.round(distance);
             let refined = self.refine.refine(id, rounded).filter(|refined| refined.wide() <= self.limit)?;
             // Pruning takes it that no object is nearer than its box, so the answers must agree.
             if refined > rounded {
@@ -141,6 +142,7 @@ impl<M: Metric, F> Probe<M, F> {
     where
         F: Refine<S::Id, Distance<M>>,
     {
+        let metric = self.metric;
         let mut best: Option<Candidate<S::Id>> = None;
         self.take(1).gather(source, |hit| {
             if best.is_none_or(|best| hit < best) {
@@ -148,7 +150,7 @@ impl<M: Metric, F> Probe<M, F> {
             }
             Some(hit.distance())
         });
-        best.map(Candidate::report::<M>)
+        best.map(|hit| hit.report(&metric))
     }
 
     /// Keeps the nearest hits so far in order.
@@ -157,7 +159,7 @@ impl<M: Metric, F> Probe<M, F> {
     where
         F: Refine<S::Id, Distance<M>>,
     {
-        let count = self.count;
+        let Self { count, metric, .. } = self;
         let mut nearest = [Candidate { distance_bits: 0, id: S::Id::FILLER }; FEW + 1];
         let mut len = 0;
         self.gather(source, |hit| {
@@ -170,7 +172,7 @@ impl<M: Metric, F> Probe<M, F> {
             len = count.min(len + 1);
             Some(if len == count { nearest[len - 1].distance() } else { f64::INFINITY })
         });
-        out.extend(nearest[..len].iter().map(|hit| hit.report::<M>()));
+        out.extend(nearest[..len].iter().map(|hit| hit.report(&metric)));
     }
 
     /// Collects hits in any order, cuts them down to the nearest from time to time, and sorts them at the end.
@@ -178,7 +180,7 @@ impl<M: Metric, F> Probe<M, F> {
     where
         F: Refine<S::Id, Distance<M>>,
     {
-        let count = self.count;
+        let Self { count, metric, .. } = self;
         let start = out.len();
         let candidate = Candidate::<S::Id>::from_halves::<M>;
         self.gather(source, |hit| {
@@ -195,7 +197,7 @@ impl<M: Metric, F> Probe<M, F> {
         hits.as_chunks_mut().0.sort_unstable_by_key(candidate);
         let count = count.min(hits.len() / 2);
         for at in 0..count {
-            hits[at] = candidate(&[hits[2 * at], hits[2 * at + 1]]).report::<M>();
+            hits[at] = candidate(&[hits[2 * at], hits[2 * at + 1]]).report(&metric);
         }
         out.truncate(start + count);
     }
@@ -232,9 +234,10 @@ impl<I: Id, M: Metric, F: Refine<I, Distance<M>>> Query<I, M::Space> for Probe<M
         if self.count < usize::MAX {
             return self.closest(source);
         }
+        let metric = self.metric;
         let mut found = None;
         self.gather(source, |hit| {
-            found = Some(hit.report::<M>());
+            found = Some(hit.report(&metric));
             None
         });
         found

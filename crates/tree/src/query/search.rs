@@ -16,7 +16,8 @@ use crate::pairs::list::Pairs;
 use crate::pairs::pass;
 use crate::query::batch::Batch;
 use crate::query::kind::Query;
-use crate::query::source::{Filtered, Source, Traced, WholeTree};
+use crate::query::source::{Among, Filtered, Source, Traced, WholeTree};
+use crate::storage::fold;
 use crate::storage::part::Part;
 use crate::support::error::Error;
 use crate::support::work::Work;
@@ -161,7 +162,7 @@ impl<B: Space, S: Source<B>> Search<S, B> {
     /// node for which it gives `false`. It is not [`filtered`](Self::filtered).
     pub fn walk<'a>(&'a self, mut enter: impl FnMut(Part<'a, S::Id, B>, usize) -> bool) {
         for view in self.source.views() {
-            view.geometry.walk(|link, depth| enter(Part { view, link }, depth));
+            view.geometry.walk(|link, depth| enter(Part::unplaced(view, link), depth));
         }
     }
 }
@@ -182,13 +183,64 @@ impl<B: Space, S: WholeTree<B>> Search<S, B> {
         (!self.is_empty()).then(|| self.source.view().geometry.nodes[0].get(0))
     }
 
-    /// Replaces `pairs` with every two objects that overlap, lower id first.
+    /// The part that holds all the others, unless the tree is empty.
+    pub fn root(&self) -> Option<Part<'_, S::Id, B>> {
+        Part::root(self.source.view())
+    }
+
+    /// Replaces `values` with one for each node and leaf, at its [`index`](Part::index), worked out from the leaves up.
+    ///
+    /// `value_of` gets a part and the values of its children, of which a leaf has none. About a third of the
+    /// indices have no part, and hold the default.
+    ///
+    /// ```
+    /// use quadrille::{Aabb, LinearQuadtree};
+    ///
+    /// let masses = [2.0; 100];
+    /// let tree = LinearQuadtree::from_boxes(&Vec::from_iter((0..100).map(|i| Aabb::from_point([i as f32, 0.0]))))?;
+    /// let mut totals = Vec::new();
+    /// tree.fold(&mut totals, |part, below: &[f32]| {
+    ///     part.boxes().map(|(id, _)| masses[id as usize]).sum::<f32>() + below.iter().sum::<f32>()
+    /// });
+    /// assert_eq!(tree.root().map(|root| totals[root.index()]), Some(200.0));
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    pub fn fold<'a, V: Default>(
+        &'a self,
+        values: &mut Vec<V>,
+        value_of: impl FnMut(Part<'a, S::Id, B>, &[V]) -> V,
+    ) {
+        fold::fold(self.source.view(), values, value_of);
+    }
+
+    /// Replaces `pairs` with every two objects that overlap and that their filters allow, lower id first.
     ///
     /// # Errors
     ///
     /// If there are more than the limit of `pairs`.
     pub fn pairs(&self, pairs: &mut Pairs<[S::Id; 2]>) -> Result<(), Error> {
         pass::within(self.source.view()).collect(Workers::Serial, pairs)
+    }
+
+    /// [`pairs`](Self::pairs) for boxes whose nearest points are at most `distance` apart, in a straight line.
+    ///
+    /// It loses no pair to rounding. It may add one that is farther apart by less than 1e-15 of the distance.
+    ///
+    /// ```
+    /// use quadrille::{Aabb, LinearQuadtree, Pairs};
+    ///
+    /// let particles = [[0.0, 0.0], [3.0, 4.0], [-4.0, -4.0]].map(Aabb::from_point);
+    /// let mut pairs = Pairs::new();
+    /// LinearQuadtree::from_boxes(&particles)?.pairs_within(5.0, &mut pairs)?;
+    /// assert_eq!(pairs[..], [[0, 1]]);
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If `distance` is negative or NaN, or there are more pairs than the limit of `pairs`.
+    pub fn pairs_within(&self, distance: B::Float, pairs: &mut Pairs<[S::Id; 2]>) -> Result<(), Error> {
+        pass::within(self.source.view()).up_to(distance)?.collect(Workers::Serial, pairs)
     }
 
     /// Calls `visit` on what [`pairs`](Self::pairs) would list, in its order, until `visit` breaks.
@@ -201,7 +253,8 @@ impl<B: Space, S: WholeTree<B>> Search<S, B> {
         pass::within(self.source.view()).work()
     }
 
-    /// Replaces `pairs` with every object of this tree and object of `other` that overlap.
+    /// Replaces `pairs` with every object of this tree and object of `other` that overlap. Filters count as in
+    /// [`pairs`](Self::pairs), and the objects of a tree that was given none have the default.
     ///
     /// # Errors
     ///
@@ -228,6 +281,16 @@ impl<B: Space, S: WholeTree<B>> Search<S, B> {
     }
 }
 
+impl<B: Space, S: WholeTree<B, Id = u32>> Search<S, B> {
+    /// The same queries, on the boxes of a linear tree whose category has a bit of `mask`. A full mask takes them all.
+    ///
+    /// Subtrees without such a box are not entered.
+    #[inline]
+    pub fn among(&self, mask: u64) -> Search<Among<'_, B>, B> {
+        Search::of(Among { view: self.source.view(), mask })
+    }
+}
+
 /// The parallel calls. They run in the current rayon pool, and stay on the calling thread when the input is
 /// too small to gain. Their results and errors are those of their serial twins.
 #[cfg(feature = "parallel")]
@@ -235,6 +298,20 @@ impl<B: Space, S: WholeTree<B>> Search<S, B> {
     /// [`pairs`](Self::pairs), in parallel.
     pub fn par_pairs(&self, pairs: &mut Pairs<[S::Id; 2]>) -> Result<(), Error> {
         pass::within(self.source.view()).collect(Workers::Parallel, pairs)
+    }
+
+    /// [`pairs_within`](Self::pairs_within), in parallel.
+    pub fn par_pairs_within(&self, distance: B::Float, pairs: &mut Pairs<[S::Id; 2]>) -> Result<(), Error> {
+        pass::within(self.source.view()).up_to(distance)?.collect(Workers::Parallel, pairs)
+    }
+
+    /// [`fold`](Self::fold), in parallel.
+    pub fn par_fold<'a, V: Default + Send>(
+        &'a self,
+        values: &mut Vec<V>,
+        value_of: impl Fn(Part<'a, S::Id, B>, &[V]) -> V + Sync,
+    ) {
+        fold::fold_in_parallel(self.source.view(), values, value_of);
     }
 
     /// [`visit_pairs`](Self::visit_pairs), with the search in parallel and `visit` on the calling thread.

@@ -249,6 +249,7 @@ impl<B: Space> SlotLister<'_, '_, B> {
 impl<B: Space> Sink<B> for SlotLister<'_, '_, B> {
     #[inline(always)]
     fn enter(&mut self, link: Link, node: &Node<B>, overlapping: LaneMask) -> LaneMask {
+        let overlapping = overlapping & self.tree.wanted_lanes(link.index());
         let Some(narrowing) = self.narrowing else { return overlapping };
         (narrowing.trace)(link);
         narrowing.test(RowTest::Reached, &node.block(), overlapping)
@@ -256,6 +257,7 @@ impl<B: Space> Sink<B> for SlotLister<'_, '_, B> {
 
     #[inline(always)]
     fn whole(&mut self, node: &Node<B>, inside: LaneMask) -> LaneMask {
+        let inside = if self.tree.is_selective() { LaneMask::NONE } else { inside };
         self.narrowing.map_or(inside, |narrowing| narrowing.test(RowTest::Contained, &node.block(), inside))
     }
 

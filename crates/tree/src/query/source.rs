@@ -111,6 +111,28 @@ impl<B: Space, S: Source<B>, F: Fn(S::Id) -> bool> Source<B> for Filtered<'_, S,
     }
 }
 
+/// The boxes of one tree whose categories have a bit of a mask, from [`among`](crate::Search::among).
+#[derive(Clone, Copy)]
+pub struct Among<'a, B: Space> {
+    pub(crate) view: View<'a, B, u32>,
+    pub(crate) mask: u64,
+}
+
+impl<B: Space> Source<B> for Among<'_, B> {
+    type Id = u32;
+    const FILTERS: bool = true;
+
+    #[inline]
+    fn views(&self) -> impl Iterator<Item = View<'_, B, u32>> {
+        self.view.among(self.mask).into_iter()
+    }
+
+    #[inline]
+    fn admits(&self, id: u32) -> bool {
+        self.mask == u64::MAX || self.view.filter(id).category & self.mask != 0
+    }
+}
+
 /// A source that reports the nodes and leaves which are opened, from [`traced`](crate::Search::traced).
 pub struct Traced<'a, S, F> {
     pub(crate) source: &'a S,
@@ -132,6 +154,6 @@ impl<B: Space, S: Source<B>, F: FnMut(Part<'_, S::Id, B>)> Source<B> for Traced<
 
     fn visited(&self, view: View<'_, B, S::Id>, link: Link) {
         self.source.visited(view, link);
-        self.report.borrow_mut()(Part { view, link });
+        self.report.borrow_mut()(Part::unplaced(view, link));
     }
 }

@@ -1,36 +1,96 @@
-//! A read-only look at one node or leaf, for drawing and profiling.
+//! A read-only look at one node or leaf, for drawing, profiling and traversals of your own.
 
 use core::fmt;
+use core::ops::Range;
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::d2::aabb::Aabb;
 use crate::geometry::grid;
 use crate::geometry::key::{Key, Phase};
 use crate::geometry::space::Space;
+use crate::lanes::LANES;
 use crate::lanes::mask::LaneMask;
 use crate::storage::id::Id;
-use crate::storage::link::Link;
+use crate::storage::link::{Link, Place};
 use crate::storage::view::View;
 
-/// A node or a leaf of a tree, as [`walk`](crate::Search::walk) and [`traced`](crate::Search::traced) give it.
+/// A node or a leaf of a tree, from [`root`](crate::Search::root), [`walk`](crate::Search::walk) or
+/// [`traced`](crate::Search::traced).
 #[derive(Clone, Copy)]
 pub struct Part<'a, I, B: Space = Aabb> {
-    pub(crate) view: View<'a, B, I>,
-    pub(crate) link: Link,
+    view: View<'a, B, I>,
+    link: Link,
+    /// Its index, unless it was not reached through its parent.
+    index: Option<u32>,
+}
+
+/// The children of a node have the indices from this one on. The root has 0.
+#[inline]
+pub(super) fn first_child_index(node: usize) -> usize {
+    1 + LANES * (node - 1)
 }
 
 impl<'a, I: Id, B: Space> Part<'a, I, B> {
+    #[inline]
+    pub(crate) fn root(view: View<'a, B, I>) -> Option<Self> {
+        let link = view.geometry.root();
+        (link != Link::NONE).then_some(Self { view, link, index: Some(0) })
+    }
+
+    #[inline]
+    pub(crate) fn unplaced(view: View<'a, B, I>, link: Link) -> Self {
+        Self { view, link, index: None }
+    }
+
+    /// Its position in the array that [`fold`](crate::Search::fold) fills, until the tree is next changed.
+    #[inline]
+    pub fn index(&self) -> usize {
+        self.index.map_or_else(|| self.find_index(), |index| index as usize)
+    }
+
+    fn find_index(&self) -> usize {
+        let tree = self.view.geometry;
+        let place = tree.place_of(self.link);
+        if place == Place::ROOT {
+            return 0;
+        }
+        let elder = tree.nodes[place.node()].children().take_while(|&(lane, _)| lane < place.lane());
+        first_child_index(place.node()) + elder.count()
+    }
+
+    /// The parts that a node holds, whose indices follow each other. A leaf has none.
+    #[inline]
+    pub fn children(&self) -> impl Iterator<Item = Self> + Clone + use<'a, I, B> {
+        let view = self.view;
+        let links =
+            view.geometry.nodes.get(self.link.index()).map_or(&[Link::NONE.0; LANES], |node| node.words());
+        let used = LaneMask::from_fn(LANES, |lane| links[lane] != Link::NONE.0);
+        let first = if self.is_leaf() { 0 } else { first_child_index(self.link.index()) as u32 };
+        used.zip(first..).map(move |(lane, index)| Self {
+            view,
+            link: Link(links[lane % LANES]),
+            index: Some(index),
+        })
+    }
+
+    pub(super) fn child_indices(&self) -> Range<usize> {
+        let first = self.children().next().map_or(0, |child| child.index());
+        first..first + self.children().count()
+    }
+
     /// Tells it from the other parts of its tree, until the tree is next changed.
     pub fn key(&self) -> u32 {
         self.link.0
     }
 
     /// Whether it holds boxes rather than other parts.
+    #[inline]
     pub fn is_leaf(&self) -> bool {
         self.link.is_leaf()
     }
 
     /// The number of boxes in it and below it.
+    #[inline]
     pub fn count(&self) -> usize {
         self.view.geometry.count(self.link)
     }
@@ -56,11 +116,14 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     }
 
     /// The objects of a leaf, with their boxes. A node has none of its own.
+    #[inline]
     pub fn boxes(&self) -> impl Iterator<Item = (I, B)> + use<'a, I, B> {
-        let ids = self.view.ids;
-        let leaf = self.is_leaf().then(|| self.view.geometry.leaf(self.link));
-        let lanes = leaf.map_or(LaneMask::NONE, |leaf| leaf.lanes());
-        lanes.filter_map(move |lane| leaf.map(|leaf| (ids[leaf.first + lane], leaf.get(lane))))
+        let tree = self.view.geometry;
+        let (slots, stride) =
+            if self.is_leaf() { (tree.run(self.link), tree.spacing.slots(self.link)) } else { (0..0, 0) };
+        let floats = &tree.coords[B::ROWS * slots.start..][..B::ROWS * stride];
+        let ids = self.view.ids[slots].iter().enumerate();
+        ids.map(move |(lane, &id)| (id, B::from_rows(|row| floats[row * stride + lane])))
     }
 }
 

@@ -44,7 +44,8 @@ impl Stats {
     pub(crate) fn of<B: Space, I>(view: View<'_, B, I>, side_bytes: usize, reserved: usize) -> Self {
         let tree = view.geometry;
         let arrays = size_of_val(tree.nodes) + size_of_val(tree.branches) + size_of_val(tree.coords);
-        let bytes = arrays + size_of_val(view.ids) + side_bytes;
+        let filters = size_of_val(tree.lane_filters) + size_of_val(view.filters);
+        let bytes = arrays + size_of_val(view.ids) + filters + side_bytes;
         let scratch_bytes = reserved.saturating_sub(bytes);
         let mut stats = Self { objects: tree.len(), bytes, scratch_bytes, ..Self::default() };
         tree.walk(|link, depth| {

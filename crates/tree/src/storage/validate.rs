@@ -6,6 +6,7 @@ use alloc::vec::Vec;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
+use crate::storage::id::Id;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::{LEAF_CAPACITY, Link, Place, Spacing};
 use crate::storage::view::{Geometry, View};
@@ -14,12 +15,14 @@ use crate::support::limits::MAX_OBJECTS;
 
 /// Checks links, heights, counts and containment, and calls `check_leaf` on each leaf, depth first.
 /// Returns the number of nodes in use, with the anchor.
-pub(crate) fn validate_shape<B: Space, I>(
+pub(crate) fn validate_shape<B: Space, I: Id>(
     view: View<'_, B, I>,
     mut check_leaf: impl FnMut(Place, Leaf<'_, B>) -> Result<(), Error>,
 ) -> Result<usize, Error> {
     let tree = view.geometry;
     ensure(tree.nodes.len() == tree.branches.len(), "nodes and branches differ in number")?;
+    let has_all_filters = tree.lane_filters.len() == tree.nodes.len();
+    ensure(has_all_filters || !tree.has_filters() && view.filters.is_empty(), "a node has no filters")?;
     let Some(anchor) = tree.nodes.first() else { return Ok(0) };
     ensure(anchor.children().all(|(lane, _)| lane == 0), "the anchor has more than the root")?;
 
@@ -54,6 +57,10 @@ pub(crate) fn validate_shape<B: Space, I>(
             ensure(bounds.contains(&tree.bounds(link)), "a node lies outside its parent")?;
             stack.extend(places_in(link.index()));
             nodes += 1;
+        }
+        if tree.has_filters() {
+            let filter = tree.filters_of(place.node()).get(place.lane());
+            ensure(filter == view.summary(link), "a lane's filter is not the union of those below")?;
         }
     }
     ensure(boxes <= MAX_OBJECTS, "there are too many boxes")?;

@@ -9,9 +9,11 @@ use crate::geometry::block::Block;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::level::level;
+use crate::lanes::mask::LaneMask;
+use crate::storage::filter::{Filter, LaneFilters, StoredFilter};
 use crate::storage::id::Id;
 use crate::storage::leaf::Leaf;
-use crate::storage::link::{LEAF_CAPACITY, Link, Spacing};
+use crate::storage::link::{LEAF_CAPACITY, Link, Place, Spacing};
 use crate::storage::node::{Branch, Node};
 use crate::support::prefetch::{is_far_past_cache, prefetch, prefetch_address, prefetch_bytes};
 
@@ -25,6 +27,10 @@ pub struct Geometry<'a, B: Space> {
     pub branches: &'a [Branch],
     pub coords: &'a [B::Float],
     pub spacing: Spacing,
+    /// For each node, unless every box has the default filter.
+    pub lane_filters: &'a [LaneFilters],
+    /// A query may skip the lanes whose categories have none of these bits, unless all are set.
+    wanted: u64,
     /// Where the ids are, to fetch them ahead without knowing their type.
     ids_address: usize,
     id_size: usize,
@@ -35,15 +41,58 @@ pub struct Geometry<'a, B: Space> {
 pub struct View<'a, B: Space, I> {
     pub geometry: Geometry<'a, B>,
     pub ids: &'a [I],
+    /// For the index of each id, unless every box has the default filter.
+    pub filters: &'a [StoredFilter],
 }
 
 impl<'a, B: Space, I: Id> View<'a, B, I> {
     #[inline(always)]
     pub fn new(nodes: &'a [Node<B>], branches: &'a [Branch], coords: &'a [B::Float], ids: &'a [I]) -> Self {
         let ids_address = ids.as_ptr().addr();
-        let geometry =
-            Geometry { nodes, branches, coords, spacing: I::SPACING, ids_address, id_size: size_of::<I>() };
-        Self { geometry, ids }
+        let geometry = Geometry {
+            nodes,
+            branches,
+            coords,
+            spacing: I::SPACING,
+            lane_filters: &[],
+            wanted: u64::MAX,
+            ids_address,
+            id_size: size_of::<I>(),
+        };
+        Self { geometry, ids, filters: &[] }
+    }
+
+    #[inline(always)]
+    pub fn with_filters(self, lane_filters: &'a [LaneFilters], filters: &'a [StoredFilter]) -> Self {
+        Self { geometry: Geometry { lane_filters, ..self.geometry }, filters, ..self }
+    }
+
+    #[inline(always)]
+    pub fn filter(&self, id: I) -> Filter {
+        self.filters.get(id.to_index()).map_or(Filter::DEFAULT, |filter| filter.get())
+    }
+
+    /// The union of the filters in a leaf, or of those of a node's lanes.
+    pub fn summary(&self, link: Link) -> Filter {
+        let summary = if link.is_leaf() {
+            self.ids[self.geometry.run(link)].iter().map(|&id| self.filter(id)).reduce(Filter::union)
+        } else {
+            let filters = self.geometry.filters_of(link.index());
+            self.geometry.nodes[link.index()]
+                .children()
+                .map(|(lane, _)| filters.get(lane))
+                .reduce(Filter::union)
+        };
+        summary.unwrap_or_default()
+    }
+
+    /// The same tree for a query that wants only the categories of `mask`, unless it has none of those.
+    #[inline]
+    pub fn among(mut self, mask: u64) -> Option<Self> {
+        if self.geometry.has_filters() {
+            self.geometry.wanted = mask;
+        }
+        (mask == u64::MAX || self.geometry.filters_of(0).get(0).category & mask != 0).then_some(self)
     }
 }
 
@@ -58,6 +107,37 @@ impl<'a, B: Space> Geometry<'a, B> {
     #[inline(always)]
     pub fn root(&self) -> Link {
         self.nodes.first().map_or(Link::NONE, |anchor| anchor.link(0))
+    }
+
+    #[inline(always)]
+    pub fn has_filters(&self) -> bool {
+        !self.lane_filters.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn filters_of(&self, node: usize) -> &'a LaneFilters {
+        self.lane_filters.get(node).unwrap_or(&LaneFilters::DEFAULT)
+    }
+
+    /// Whether a query is to skip some categories.
+    #[inline(always)]
+    pub fn is_selective(&self) -> bool {
+        self.wanted != u64::MAX
+    }
+
+    /// The lanes of a node that a query may not skip.
+    #[inline(always)]
+    pub fn wanted_lanes(&self, node: usize) -> LaneMask {
+        if self.is_selective() { self.filters_of(node).among(self.wanted) } else { !LaneMask::NONE }
+    }
+
+    /// The lanes of a node that may hold a partner for `filter`. In a search without filters, there is none to give.
+    #[inline(always)]
+    pub fn lanes_allowing(&self, node: usize, filter: &Option<Filter>) -> LaneMask {
+        match filter {
+            Some(filter) => self.filters_of(node).allowing(filter),
+            None => !LaneMask::NONE,
+        }
     }
 
     /// The number of boxes.
@@ -128,6 +208,25 @@ impl<'a, B: Space> Geometry<'a, B> {
         for lane in [0, leaf.len() / 2, leaf.len() - 1] {
             prefetch_address(self.ids_address + (self.spacing.first_slot(leaf) + lane) * self.id_size);
         }
+    }
+
+    /// Where a node or a leaf hangs. A leaf does not know, so it is searched for.
+    pub fn place_of(&self, link: Link) -> Place {
+        if link.is_node() {
+            return self.branches[link.index()].parent;
+        }
+        let bounds = self.bounds(link);
+        let mut nodes: SmallVec<[usize; 32]> = smallvec![0];
+        while let Some(node) = nodes.pop() {
+            for (lane, child) in self.nodes[node].children() {
+                if child == link {
+                    return Place::new(node, lane);
+                } else if child.is_node() && self.nodes[node].get(lane).contains(&bounds) {
+                    nodes.push(child.index());
+                }
+            }
+        }
+        unreachable!("every leaf lies within the lanes above it")
     }
 
     /// Visits the nodes and leaves depth first, with their depths. The visitor says whether to enter a node.

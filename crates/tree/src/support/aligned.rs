@@ -3,11 +3,12 @@
 //! It aligns itself within a plain vector: an allocator can grow that in place, but copies an aligned one.
 
 use alloc::vec::Vec;
-use core::ops::{Deref, DerefMut};
+use core::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
 use crate::support::buffer::{make_room, reserved};
+use crate::support::stamps::scaled;
 
 pub(crate) const CACHE_LINE: usize = 64;
 
@@ -34,14 +35,19 @@ impl<T: Pod> AlignedVec<T> {
         self.padded.resize(self.start + len, T::zeroed());
     }
 
-    /// Replaces the contents. If it must grow, it takes no room to spare.
-    pub fn copy_from(&mut self, source: &[T]) {
-        self.padded.truncate(self.start);
+    /// Takes the length of `source`, and copies a part of it, as [`copy_part`](crate::support::stamps::copy_part)
+    /// does.
+    #[inline]
+    pub fn copy_part(&mut self, source: &[T], part: &Range<usize>, width: usize) {
+        let shared = self.len().min(source.len());
+        self.padded.truncate(self.start + shared);
         if self.start + source.len() > self.padded.capacity() {
-            self.padded.reserve_exact(source.len() + Self::PER_LINE - self.start);
+            self.padded.reserve(source.len() + Self::PER_LINE - self.padded.len());
             self.realign();
         }
-        self.padded.extend_from_slice(source);
+        self.padded.extend_from_slice(&source[shared..]);
+        let part = scaled(part, width, shared);
+        self[part.clone()].copy_from_slice(&source[part]);
     }
 
     pub fn reserved(&self) -> usize {

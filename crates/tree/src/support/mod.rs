@@ -11,7 +11,9 @@ pub(crate) mod limits;
 pub(crate) mod lists;
 #[cfg(feature = "parallel")]
 pub(crate) mod parallel_for;
+pub(crate) mod picks;
 pub(crate) mod prefetch;
+pub(crate) mod stamps;
 pub(crate) mod visitor;
 pub(crate) mod work;
 pub(crate) mod workers;

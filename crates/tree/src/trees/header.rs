@@ -3,6 +3,7 @@
 use bytemuck::{Pod, Zeroable};
 
 use crate::geometry::space::Space;
+use crate::storage::filter::{LaneFilters, StoredFilter};
 use crate::storage::link::LEAF_CAPACITY;
 use crate::support::aligned::CACHE_LINE;
 use crate::support::error::{Error, ensure};
@@ -10,6 +11,8 @@ use crate::support::limits::MAX_OBJECTS;
 
 const MAGIC: [u8; 8] = *b"QUADRILL";
 pub(super) const VERSION: u32 = 2;
+/// The bit of the two sections that hold filters.
+const FILTERS: u16 = 1;
 
 #[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C)]
@@ -23,7 +26,7 @@ pub(super) struct Header {
     // Version 1 ends here.
     axes: u8,
     float_bits: u8,
-    /// A bit for each section that follows the ids, such as one of filters. None is defined yet.
+    /// A bit for each section that follows the ids.
     more_sections: u16,
     reserved: [u8; 36],
 }
@@ -32,7 +35,7 @@ const CHECKED_FROM: usize = core::mem::offset_of!(Header, nodes);
 const _: () = assert!(size_of::<Header>() == CACHE_LINE);
 
 impl Header {
-    pub fn new<B: Space>(nodes: usize, objects: usize) -> Self {
+    pub fn new<B: Space>(nodes: usize, objects: usize, has_filters: bool) -> Self {
         let float_bits = 8 * size_of::<B::Float>() as u8;
         let (nodes, objects) = (nodes as u32, objects as u32);
         Self {
@@ -42,6 +45,7 @@ impl Header {
             objects,
             axes: B::AXES as u8,
             float_bits,
+            more_sections: if has_filters { FILTERS } else { 0 },
             ..Self::zeroed()
         }
     }
@@ -60,26 +64,36 @@ impl Header {
             found => return Err(Error::NewerVersion { found, supported: VERSION }),
         };
         ensure(matches!((axes, float_bits), (2 | 3, 32 | 64)), "the header names no space")?;
-        let expected = Self::new::<B>(0, 0);
+        let expected = Self::new::<B>(0, 0, false);
         if (axes, float_bits) != (expected.axes, expected.float_bits) {
             return Err(Error::WrongSpace { axes, float_bits });
         }
-        ensure(more_sections == 0, "it has sections that this release does not know")?;
+        ensure(more_sections & !FILTERS == 0, "it has sections that this release does not know")?;
         ensure(header.objects as usize <= MAX_OBJECTS, "there are too many boxes")?;
-        Ok(header)
+        Ok(Self { more_sections, ..header })
     }
 
-    /// The bytes of the nodes, the coordinates, the branches and the ids, given those of one node, box and branch.
-    /// That order keeps each aligned.
-    pub fn sizes(&self, [node, aabb, branch]: [usize; 3]) -> [u64; 4] {
+    /// The bytes of the nodes, the coordinates, the branches, the ids, the padding after those, and the filters of
+    /// the lanes and of the boxes, given those of one node, box and branch. That order keeps each aligned.
+    pub fn sizes(&self, [node, aabb, branch]: [usize; 3]) -> [u64; 7] {
         let nodes = u64::from(self.nodes);
         let slots = u64::from(self.objects) + LEAF_CAPACITY as u64;
         let coordinates = (slots * aabb as u64).next_multiple_of(CACHE_LINE as u64);
-        [nodes * node as u64, coordinates, nodes * branch as u64, slots * size_of::<u32>() as u64]
+        let branches = nodes * branch as u64;
+        let ids = slots * size_of::<u32>() as u64;
+        let [padding, lane_filters, filters] = match self.more_sections & FILTERS {
+            0 => [0; 3],
+            _ => [
+                (branches + ids).wrapping_neg() % CACHE_LINE as u64,
+                nodes * size_of::<LaneFilters>() as u64,
+                u64::from(self.objects) * size_of::<StoredFilter>() as u64,
+            ],
+        };
+        [nodes * node as u64, coordinates, branches, ids, padding, lane_filters, filters]
     }
 
-    /// Checks the length and the checksum of a file with this header, and gives its four sections.
-    pub fn sections<'a>(&self, bytes: &'a [u8], element_sizes: [usize; 3]) -> Result<[&'a [u8]; 4], Error> {
+    /// Checks the length and the checksum of a file with this header, and gives its sections.
+    pub fn sections<'a>(&self, bytes: &'a [u8], element_sizes: [usize; 3]) -> Result<[&'a [u8]; 7], Error> {
         let sizes = self.sizes(element_sizes);
         let needed = size_of::<Self>() as u64 + sizes.iter().sum::<u64>();
         if (bytes.len() as u64) < needed {

@@ -3,12 +3,14 @@
 use alloc::vec::Vec;
 
 use crate::build::builder::Builder;
+use crate::build::layers::Layers;
 use crate::build::pack::LeafPlan;
 use crate::build::refit::Refit;
 use crate::geometry::space::{Space, precompiled};
 use crate::pairs::neighbors::Neighbors;
 use crate::query::search::Search;
 use crate::storage::arena::Arena;
+use crate::storage::filter::{Filter, StoredFilter};
 use crate::storage::link::Spacing;
 use crate::storage::stats::Stats;
 use crate::storage::view::View;
@@ -23,6 +25,7 @@ pub(crate) struct Linear<B: Space> {
     leaves: Vec<LeafPlan>,
     decay: Decay<B>,
     builder: Builder,
+    layers: Layers,
     leaf_bounds: Vec<B>,
 }
 
@@ -54,7 +57,7 @@ impl<B: Space> Linear<B> {
     /// A tree that keeps no working memory.
     pub fn from_boxes(boxes: &[B]) -> Result<Self, Error> {
         let mut tree = Self::default();
-        tree.load(Workers::Serial, boxes, Load::Rebuild)?;
+        tree.load(Workers::Serial, boxes, None, Load::Rebuild)?;
         tree.shrink_to_fit();
         Ok(tree)
     }
@@ -65,16 +68,38 @@ impl<B: Space> Linear<B> {
     }
 
     #[inline]
-    pub fn load(&mut self, workers: Workers, boxes: &[B], how: Load) -> Result<(), Error> {
-        precompiled!(Linear::take_boxes as fn(&mut Linear<B>, Workers, &[B], Load) -> Result<(), Error>)(
-            self, workers, boxes, how,
-        )
+    pub fn load(
+        &mut self,
+        workers: Workers,
+        boxes: &[B],
+        filters: Option<&[Filter]>,
+        how: Load,
+    ) -> Result<(), Error> {
+        if let Some(filters) = filters.filter(|filters| filters.len() != boxes.len()) {
+            return Err(Error::LengthMismatch { expected: boxes.len(), found: filters.len() });
+        }
+        precompiled!(
+            Linear::take_boxes as fn(&mut Linear<B>, Workers, &[B], &[Filter], Load) -> Result<(), Error>
+        )(self, workers, boxes, filters.unwrap_or_default(), how)
     }
 
-    fn take_boxes(&mut self, workers: Workers, boxes: &[B], how: Load) -> Result<(), Error> {
+    /// `filters` has one for each box, or is empty.
+    fn take_boxes(
+        &mut self,
+        workers: Workers,
+        boxes: &[B],
+        filters: &[Filter],
+        how: Load,
+    ) -> Result<(), Error> {
         let workers = workers.for_boxes(boxes.len());
         self.builder.check(workers, boxes)?;
-        if how == Load::Refresh && !boxes.is_empty() && boxes.len() == self.search.len() {
+        let stored_filters = filters.iter().map(|&filter| StoredFilter::new(filter));
+        // The shape follows the filters, so it is kept only as long as they are.
+        if how == Load::Refresh
+            && !boxes.is_empty()
+            && boxes.len() == self.search.len()
+            && stored_filters.clone().eq(self.search.source.filters.iter().copied())
+        {
             self.decay.before_refit(self.search.source.borrow().geometry, &self.leaves);
             self.refit(workers, boxes);
             if !self.decay.is_due(self.search.source.borrow().geometry, &self.leaves) {
@@ -84,15 +109,24 @@ impl<B: Space> Linear<B> {
 
         let arena = &mut self.search.source;
         arena.resize_slots(boxes.len());
-        self.builder.sort(workers, boxes, &mut arena.ids[..boxes.len()]);
+        arena.clear_filters();
+        let layers = (!filters.is_empty()).then(|| {
+            arena.filters.extend(stored_filters);
+            self.layers.assign(filters);
+            &self.layers
+        });
+        self.builder.sort(workers, boxes, layers, &mut arena.ids[..boxes.len()]);
         self.builder.pack(&mut arena.nodes, &mut arena.branches, &mut self.leaves);
+        if let Some(layers) = layers {
+            layers.summarize(arena, &self.leaves);
+        }
         self.decay.reset();
         self.refit(workers, boxes);
         Ok(())
     }
 
     fn refit(&mut self, workers: Workers, boxes: &[B]) {
-        let Arena { nodes, branches, coords, ids } = &mut self.search.source;
+        let Arena { nodes, branches, coords, ids, .. } = &mut self.search.source;
         let refit = Refit { spacing: Spacing::Packed, leaves: &self.leaves, order: ids, boxes };
         refit.run(workers, nodes, branches, coords, &mut self.leaf_bounds);
     }
@@ -157,6 +191,7 @@ impl<B: Space> Linear<B> {
 
     pub fn stats(&self) -> Stats {
         let scratch = self.builder.reserved()
+            + self.layers.reserved()
             + reserved(&self.leaves)
             + reserved(&self.leaf_bounds)
             + self.decay.reserved();

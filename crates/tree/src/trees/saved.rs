@@ -1,9 +1,9 @@
-//! A linear tree as bytes: a header, then its four arrays as they lie in memory.
+//! A linear tree as bytes: a header, then its arrays as they lie in memory.
 
 use alloc::vec;
 use alloc::vec::Vec;
 
-use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec};
+use bytemuck::{cast_slice, cast_slice_mut, pod_collect_to_vec, try_cast_slice};
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
@@ -60,11 +60,17 @@ pub(crate) fn open<B: Space>(bytes: &[u8]) -> Result<Saved<'_, B>, Error> {
     if header.version < VERSION {
         return Ok(Saved(Arrays::Owned(load(bytes)?.search.source)));
     }
-    let [nodes, coords, branches, ids] = header.sections(bytes, element_sizes::<B>())?;
+    let [nodes, coords, branches, ids, _, lane_filters, filters] =
+        header.sections(bytes, element_sizes::<B>())?;
     if !bytes.as_ptr().addr().is_multiple_of(CACHE_LINE) {
         return Err(Error::Misaligned);
     }
     let view = View::new(cast_slice(nodes), cast_slice(branches), cast_slice(coords), cast_slice(ids));
+    // An empty section may lie anywhere, and so cannot be cast.
+    let view = view.with_filters(
+        try_cast_slice(lane_filters).unwrap_or_default(),
+        try_cast_slice(filters).unwrap_or_default(),
+    );
     check(view, &header)?;
     Ok(Saved(Arrays::Borrowed(view)))
 }
@@ -75,7 +81,8 @@ pub(crate) fn load<B: Space>(bytes: &[u8]) -> Result<Linear<B>, Error> {
     if header.version < VERSION {
         return Linear::from_boxes(&saved_v1::read_boxes(&header, bytes)?);
     }
-    let [nodes, floats, branches, ids] = header.sections(bytes, element_sizes::<B>())?;
+    let [nodes, floats, branches, ids, _, lane_filters, filters] =
+        header.sections(bytes, element_sizes::<B>())?;
     let mut coords = AlignedVec::default();
     coords.resize(floats.len() / size_of::<B::Float>());
     cast_slice_mut(&mut coords).copy_from_slice(floats);
@@ -84,22 +91,27 @@ pub(crate) fn load<B: Space>(bytes: &[u8]) -> Result<Linear<B>, Error> {
         branches: pod_collect_to_vec(branches),
         coords,
         ids: pod_collect_to_vec(ids),
+        lane_filters: pod_collect_to_vec(lane_filters),
+        filters: pod_collect_to_vec(filters),
     };
     check(arena.borrow(), &header)?;
     Ok(Linear::adopt(arena))
 }
 
-pub(crate) fn to_bytes<B: Space>(View { geometry: tree, ids }: View<'_, B, u32>) -> Vec<u8> {
+pub(crate) fn to_bytes<B: Space>(View { geometry: tree, ids, filters }: View<'_, B, u32>) -> Vec<u8> {
     let len = tree.len();
-    let header = Header::new::<B>(tree.nodes.len(), len);
+    let header = Header::new::<B>(tree.nodes.len(), len, tree.has_filters());
     let sizes = header.sizes(element_sizes::<B>());
     let mut bytes = vec![0; size_of::<Header>() + sizes.iter().sum::<u64>() as usize];
     // The spare slots hold whatever was there before, so they are left as zeros.
-    let arrays: [&[u8]; 4] = [
+    let arrays: [&[u8]; 7] = [
         cast_slice(tree.nodes),
         cast_slice(&tree.coords[..B::ROWS * len]),
         cast_slice(tree.branches),
         cast_slice(&ids[..len]),
+        &[],
+        cast_slice(tree.lane_filters),
+        cast_slice(filters),
     ];
     let mut start = size_of::<Header>();
     for (array, size) in arrays.into_iter().zip(sizes) {

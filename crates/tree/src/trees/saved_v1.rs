@@ -19,7 +19,7 @@ const BRANCH_WORDS: usize = 8;
 
 /// The boxes, in the order of their ids. The header has shown that `B` is 2D and `f32`.
 pub(super) fn read_boxes<B: Space>(header: &Header, bytes: &[u8]) -> Result<Vec<B>, Error> {
-    let [_, coords, branches, ids] = header.sections(bytes, ELEMENT_SIZES)?;
+    let [_, coords, branches, ids, ..] = header.sections(bytes, ELEMENT_SIZES)?;
     let coords: Vec<B::Float> = pod_collect_to_vec(coords);
     let words: Vec<u32> = pod_collect_to_vec(branches);
     let mut ids: Vec<u32> = pod_collect_to_vec(ids);

@@ -17,6 +17,7 @@ mod world;
 
 mod cases;
 mod cost;
+mod layers;
 mod model;
 mod panics;
 #[cfg(feature = "parallel")]
@@ -24,6 +25,7 @@ mod parallel;
 mod recorded;
 #[cfg(feature = "serde")]
 mod reloaded;
+mod snapshots;
 #[cfg(feature = "serde")]
 mod stored;
 
@@ -32,9 +34,11 @@ on_other_faces! {
         #[allow(dead_code, reason = "the tests of the trees use the rest")]
         #[path = "../main/common.rs"]
         mod common;
+        mod layers;
         mod model;
         #[cfg(feature = "serde")]
         mod reloaded;
+        mod snapshots;
         mod world;
     }
     flat: {}

@@ -6,7 +6,7 @@ use std::array::from_fn;
 use proptest::test_runner::{Config, RngSeed};
 use quadrille_scenes::{Rng, Scene};
 
-use super::face::{AXES, Aabb, Float, LinearQuadtree};
+use super::face::{AXES, Aabb, Filter, Float, LinearQuadtree};
 
 #[cfg(test)]
 pub fn config(cases: u32) -> Config {
@@ -195,4 +195,47 @@ pub fn built(boxes: &[Aabb]) -> LinearQuadtree {
     let mut tree = LinearQuadtree::new();
     tree.rebuild(boxes).unwrap();
     tree
+}
+
+/// The rule of filters, written out again.
+pub fn may_pair(a: Filter, b: Filter) -> bool {
+    a.category & b.mask != 0 && b.category & a.mask != 0 && (a.group == 0 || a.group != b.group)
+}
+
+/// Filters of one kind, of a few or of many, some of which are far commoner than others.
+pub fn any_filters(rng: &mut Rng, count: usize) -> Vec<Filter> {
+    let any = |rng: &mut Rng| Filter {
+        category: [1, 2, 1 << 63, 3, 0, 1 << rng.below(64)][rng.below(6)],
+        mask: [u64::MAX, !1, !2, 1, 1 << 63 | 2, 0, rng.next_u64()][rng.below(7)],
+        group: [0, 0, 0, 1, 2, u32::MAX][rng.below(6)],
+    };
+    let kinds = Vec::from_iter((0..[1, 2, 3, 5, 30, 1000][rng.below(6)]).map(|_| any(rng)));
+    (0..count).map(|_| kinds[rng.below(kinds.len()).min(rng.below(kinds.len()))]).collect()
+}
+
+/// Bullets that overlap and may not pair, with a few targets among them, as a box and a filter for each number.
+pub const CROWDS: [fn(usize) -> (Aabb, Filter); 5] = [
+    |i| (bullet(i, 0), if i % 2000 == 7 { Filter::new(2, 1) } else { Filter::new(1, !1) }),
+    |i| (bullet(i, 0), Filter { group: u32::from(i % 2000 != 7), ..Filter::default() }),
+    // Too many muzzles for each to be a layer.
+    |i| {
+        (
+            bullet(i, i % 100),
+            Filter { group: if i < 10 { 0 } else { 1 + i as u32 % 100 }, ..Filter::default() },
+        )
+    },
+    // Each kind has a bit for the other, which does not return it.
+    |i| {
+        (
+            bullet(i, 0),
+            if i < 10 { Filter::new(8, !0) } else { [Filter::new(1, !1), Filter::new(2, 8)][i % 2] },
+        )
+    },
+    // Every bullet has a mask of its own.
+    |i| (bullet(i, 0), if i < 10 { Filter::new(2, 1) } else { Filter::new(1, (i as u64) << 2 | 2) }),
+];
+
+fn bullet(number: usize, muzzle: usize) -> Aabb {
+    let [x, y] = [number % 13, number % 17].map(|step| step as Float / 32.0);
+    Aabb::from_position_size(xy(x + 8.0 * muzzle as Float, y), xy(1.0, 1.0))
 }

@@ -1,11 +1,11 @@
 //! Tampers with saved trees, and checks what the loader makes of them.
 
-use quadrille_scenes::Rng;
+use quadrille_scenes::{Rng, oracle};
 
 use super::brute::check_tree;
-use super::common::Maker;
-use super::face::{Aabb, Error, Float, LinearQuadtree, Neighbors, Pairs};
-use super::layouts::Aligned;
+use super::common::{Maker, may_pair, rows};
+use super::face::{Aabb, Error, Filter, Float, LinearQuadtree, Neighbors, Pairs};
+use super::layouts::{Aligned, sorted_pairs};
 
 pub fn word(bytes: &[u8], at: usize) -> u32 {
     u32::from_le_bytes(*bytes[at..].first_chunk().unwrap())
@@ -47,6 +47,17 @@ pub fn assert_refused_or_sound(bytes: &[u8]) {
     });
     tree.pairs_with(&tree, &mut Pairs::new()).unwrap();
     tree.neighbors(1.0, &mut Neighbors::new(), &mut boxes, |_, _, _| ()).unwrap();
+    if bytes[26] == 1 && word(bytes, 8) > 1 {
+        let filter = |id: u32| {
+            let at = bytes.len() - 24 * (boxes.len() - id as usize);
+            let long = |at: usize| u64::from_le_bytes(*bytes[at..].first_chunk().unwrap());
+            Filter { category: long(at), mask: long(at + 8), group: word(bytes, at + 16) }
+        };
+        let mut expected = oracle::pairs(rows(&boxes));
+        expected.retain(|&[a, b]| may_pair(filter(a), filter(b)));
+        assert_eq!(sorted_pairs(&tree), expected);
+        tree.refresh(&boxes).unwrap();
+    }
 
     // As loaded, after a refresh that moves one box, and after one that moves them all.
     let ids: Vec<u32> = (0..boxes.len() as u32).collect();

@@ -19,13 +19,16 @@ mod layouts;
 mod aabb;
 mod cases;
 mod container;
+mod cutoff;
 mod distances;
 mod edits;
+mod entering;
 #[cfg(all(feature = "3d", feature = "f64"))]
 mod faces;
 #[cfg(target_arch = "x86_64")]
 mod float_mode;
 mod history;
+mod layers;
 mod linear;
 mod panics;
 #[cfg(feature = "parallel")]
@@ -38,6 +41,7 @@ mod probes;
 mod regions;
 mod saved;
 mod search;
+mod sums;
 
 on_other_faces! {
     every: {
@@ -48,8 +52,11 @@ on_other_faces! {
         mod layouts;
 
         mod cases;
+        mod cutoff;
         mod distances;
         mod edits;
+        mod entering;
+        mod layers;
         mod linear;
         #[cfg(feature = "parallel")]
         mod parallel;
@@ -57,6 +64,7 @@ on_other_faces! {
         mod regions;
         mod saved;
         mod search;
+        mod sums;
     }
     flat: {
         mod polygons;

@@ -1,10 +1,11 @@
 //! Files that pin each version of the saved tree. Every later release must read them, so none is written again.
 
-use quadrille::{Aabb, SavedQuadtree};
+use quadrille::{Aabb, Filter, SavedQuadtree};
+use quadrille_scenes::oracle;
 
 use crate::common::*;
 use crate::forgery::*;
-use crate::layouts::{Aligned, find};
+use crate::layouts::{Aligned, find, sorted_pairs};
 use crate::saved::assert_holds;
 
 const VERSION_1: &[u8] = include_bytes!("version_1.bin");
@@ -53,6 +54,20 @@ fn every_version_is_laid_out_as_documented() {
         assert_eq!(read, pinned_boxes());
     }
     assert_eq!(VERSION_2[24..28], [2, 32, 0, 0]);
+}
+
+#[test]
+fn saved_filters_load_and_are_laid_out_as_documented() {
+    const SAVED: &[u8] = include_bytes!("version_2_filters.bin");
+    let filter = |id: usize| Filter { category: 1 << (id % 3), mask: !1, group: id as u32 / 50 };
+    let mut expected = oracle::pairs(rows(&pinned_boxes()));
+    expected.retain(|pair| may_pair(filter(pair[0] as usize), filter(pair[1] as usize)));
+    assert_eq!(sorted_pairs(&load(SAVED).unwrap()), expected);
+    assert_eq!(sorted_pairs(&Aligned::new(SAVED).open().unwrap()), expected);
+
+    let filters = (offsets(SAVED)[2] + 4 * (107 + 32)).next_multiple_of(64) + 320 * word(SAVED, 16) as usize;
+    assert_eq!((&SAVED[24..28], SAVED.len()), (&[2, 32, 1, 0][..], filters + 24 * 107));
+    assert_eq!([0, 8, 16].map(|field| word(SAVED, filters + 24 * 101 + field)), [4, !1, 2]);
 }
 
 #[test]

@@ -67,7 +67,7 @@ fn each_fault_has_its_own_error() {
         (forged(saved, 8, 0), "version 0"),
         (forged(saved, 20, u32::MAX), "too many"),
         (forged(saved, 24, 0), "no space"),
-        (forged(saved, 24, word(saved, 24) | 1 << 16), "sections"),
+        (forged(saved, 24, word(saved, 24) | 1 << 17), "sections"),
         (forged(saved, root_link, 1000), "no node"),
         (forged(saved, root_link, u32::MAX), "outside its arrays"),
         (with_first_coordinate(Float::NAN), "invalid"),

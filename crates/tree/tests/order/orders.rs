@@ -2,7 +2,7 @@
 
 use quadrille_scenes::{Rng, Scene};
 
-use super::common::{scene, tiles};
+use super::common::{any_filters, scene, tiles};
 use super::face::*;
 
 /// A hash of each kind of answer, in the order in which it comes.
@@ -14,6 +14,7 @@ pub struct Orders {
     nearest: u64,
     editable: u64,
     events: u64,
+    layers: u64,
 }
 
 /// Enough boxes for the parallel paths to cut several tasks.
@@ -51,6 +52,7 @@ impl Orders {
             orders.add_editable(parallel, boxes, &mut rng);
             orders.add_events(parallel, boxes, &mut rng);
         }
+        orders.add_layers(parallel, &scenes[1], &mut rng);
         orders
     }
 
@@ -67,6 +69,18 @@ impl Orders {
         let note = |_, _: &mut Aabb, near: &[u32]| add(&mut self.linear, near.iter().copied());
         tree.neighbors(0.25, &mut Neighbors::new(), &mut boxes, note).unwrap();
         tree
+    }
+
+    fn add_layers(&mut self, parallel: bool, boxes: &[Aabb], rng: &mut Rng) {
+        let (mut tree, mut pairs, mut hits) = (LinearQuadtree::new(), Pairs::new(), Vec::new());
+        for _ in 0..3 {
+            let filters = any_filters(rng, boxes.len());
+            twin!(parallel, tree.refresh_filtered | par_refresh_filtered(boxes, &filters)).unwrap();
+            twin!(parallel, tree.pairs_within | par_pairs_within(0.3, &mut pairs)).unwrap();
+            tree.among(3).query(boxes[0].union(&boxes[1]), &mut hits);
+            add(&mut self.layers, pairs.as_flattened().iter().chain(&hits).copied());
+            add(&mut self.layers, tree.to_bytes());
+        }
     }
 
     fn add_probes(&mut self, tree: &LinearQuadtree, boxes: &[Aabb]) {

@@ -1,10 +1,10 @@
 //! Filters a chunk of pairs without a branch, so that the cache misses of its tests overlap.
 
 /// How many pairs are tested in one loop.
-pub(super) const CHUNK: usize = 256;
+pub(crate) const CHUNK: usize = 256;
 
 /// The positions in a chunk that pass a test.
-pub(super) struct Picks {
+pub(crate) struct Picks {
     positions: [u8; CHUNK],
     pub len: usize,
 }

@@ -1,0 +1,141 @@
+//! Picks the filters that get a subtree of their own, and says which of those *layers* each box is in.
+//!
+//! A leaf of bullets can be skipped only if it holds nothing else, and with one target in forty, half of all leaves
+//! would. But each layer is one more subtree for every query to enter. So a filter gets one only if it is common,
+//! and turns down a common one. All the rest share the last layer.
+
+use alloc::vec::Vec;
+use core::cmp::Reverse;
+use core::ops::Range;
+
+use fearless_simd::{dispatch, prelude::*, u32x16};
+use smallvec::SmallVec;
+
+use crate::build::morton::Entry;
+use crate::build::pack::LeafPlan;
+use crate::geometry::space::Space;
+use crate::lanes::LANES;
+use crate::lanes::level::level;
+use crate::lanes::mask::LaneMask;
+use crate::storage::arena::Arena;
+use crate::storage::filter::{Filter, LaneFilters, StoredFilter};
+use crate::storage::link::{LEAF_CAPACITY, Link};
+use crate::support::buffer::{reserved, resize_with_room};
+
+/// The layer of the filters that have none of their own.
+const REST: usize = LANES - 1;
+/// A filter is common if the sample has it this often, and it is likely to fill a few leaves.
+const LEAST_SAMPLES: usize = 3;
+const LEAST_BOXES: usize = 2 * LEAF_CAPACITY;
+
+/// Working memory, which holds the layers of the filters that were last [assigned](Self::assign).
+#[derive(Debug, Default)]
+pub(crate) struct Layers {
+    sample: Vec<StoredFilter>,
+    /// The filter of each layer but the last, the commonest first.
+    own: SmallVec<[Filter; REST]>,
+    of_box: Vec<u8>,
+    /// The first slot of each layer, and then the number of boxes.
+    starts: [usize; LANES + 1],
+}
+
+impl Layers {
+    pub fn assign(&mut self, filters: &[Filter]) {
+        self.pick(filters);
+        resize_with_room(&mut self.of_box, filters.len(), 0);
+        // A short hash of each filter lets one vector test find the layer that it could be in.
+        let mut hashes = [0; LANES];
+        let mut own = [Filter::DEFAULT; LANES];
+        for (layer, &filter) in self.own.iter().enumerate() {
+            (hashes[layer], own[layer]) = (hash(filter), filter);
+        }
+        let used = LaneMask::below(self.own.len());
+        let mut counts = [0; LANES];
+        dispatch!(level(), simd => {
+            let hashes = u32x16::load_array(simd, hashes);
+            for (of_box, &filter) in self.of_box.iter_mut().zip(filters) {
+                let alike = (LaneMask::of(hashes.simd_eq(hash(filter))) & used | LaneMask::only(REST)).lowest();
+                let own = own[alike % LANES];
+                let is_same =
+                    (own.category == filter.category) & (own.mask == filter.mask) & (own.group == filter.group);
+                let layer = core::hint::select_unpredictable(is_same, alike, REST) % LANES;
+                *of_box = layer as u8;
+                counts[layer] += 1;
+            }
+        });
+        for layer in 0..LANES {
+            self.starts[layer + 1] = self.starts[layer] + counts[layer];
+        }
+    }
+
+    /// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
+    fn pick(&mut self, filters: &[Filter]) {
+        let samples = filters.len().min(2 * filters.len().isqrt());
+        // Steps of the golden ratio fall evenly, and in step with no pattern in the slice.
+        let position = |number: usize| (number as u64).wrapping_mul(GOLDEN) >> 32;
+        let sampled = |number: usize| filters[((position(number) * filters.len() as u64) >> 32) as usize];
+        self.sample.clear();
+        self.sample.extend((0..samples).map(|number| StoredFilter::new(sampled(number))));
+        self.sample.sort_unstable();
+
+        let mut common = SmallVec::<[(usize, Filter); LANES]>::new();
+        for run in self.sample.chunk_by(|a, b| a == b) {
+            if run.len() >= LEAST_SAMPLES && run.len() * filters.len() >= LEAST_BOXES * samples {
+                let place = common.partition_point(|&(count, _)| Reverse(count) <= Reverse(run.len()));
+                common.insert(place, (run.len(), run[0].get()));
+                common.truncate(REST);
+            }
+        }
+        let common = common.iter().map(|&(_, filter)| filter);
+        self.own =
+            common.clone().filter(|filter| common.clone().any(|other| !filter.allows(&other))).collect();
+    }
+
+    /// The slots of each layer that has boxes.
+    pub(super) fn runs(&self) -> impl Iterator<Item = Range<usize>> {
+        self.starts.windows(2).map(|ends| ends[0]..ends[1]).filter(|slots| !slots.is_empty())
+    }
+
+    /// Puts the entry of each box among those of its layer.
+    pub(super) fn scatter(&self, from: &[Entry], to: &mut [Entry]) {
+        let mut cursors = self.starts;
+        for (entry, &layer) in from.iter().zip(&self.of_box) {
+            let cursor = &mut cursors[usize::from(layer) % LANES];
+            to[*cursor] = *entry;
+            *cursor += 1;
+        }
+    }
+
+    /// Writes the filters of all the lanes of a tree that has just been built in these layers.
+    pub fn summarize<B: Space>(&self, arena: &mut Arena<B, u32>, leaves: &[LeafPlan]) {
+        arena.lane_filters.clear();
+        arena.lane_filters.reserve(arena.nodes.capacity());
+        arena.lane_filters.resize(arena.nodes.len(), LaneFilters::DEFAULT);
+        let mut layer = 0;
+        for &LeafPlan { link, place } in leaves {
+            while link.position() >= self.starts[layer + 1] {
+                layer += 1;
+            }
+            let filter = self.own.get(layer).copied().unwrap_or_else(|| arena.borrow().summary(link));
+            arena.lane_filters[place.node()].set(place.lane(), filter);
+        }
+        for node in 1..arena.nodes.len() {
+            let filter = arena.borrow().summary(Link::node(node));
+            let place = arena.branches[node].parent;
+            arena.lane_filters[place.node()].set(place.lane(), filter);
+        }
+    }
+
+    pub fn reserved(&self) -> usize {
+        reserved(&self.sample) + reserved(&self.of_box)
+    }
+}
+
+/// The fraction of the golden ratio, in 64 bits.
+const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
+
+#[inline(always)]
+fn hash(filter: Filter) -> u32 {
+    let bits = filter.category.wrapping_mul(GOLDEN).rotate_left(32) ^ filter.mask;
+    (bits.wrapping_mul(GOLDEN) >> 32) as u32 ^ filter.group
+}
