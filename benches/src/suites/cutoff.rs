@@ -63,11 +63,8 @@ fn row<B: Face<Float = f32>, const D: usize>(
             *speed = if (0.0..=world).contains(&(*at + *speed)) { *speed } else { -*speed };
             *at += *speed;
         }
-        particles.boxes = particles
-            .points
-            .iter()
-            .map(|at| B::from_corners([B::point(|axis| at[axis]); 2]))
-            .collect();
+        particles.boxes =
+            particles.points.iter().map(|at| B::from_corners([B::point(|axis| at[axis]); 2])).collect();
         Ok(())
     };
 

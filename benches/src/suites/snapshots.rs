@@ -49,7 +49,7 @@ impl Game {
         let actors = (0..ACTORS).map(&mut add_actor).collect::<Result<_>>()?;
         let (changes, ring, copying) = Default::default();
         let mut game = Self { broad, changes, actors, ring, is_streaming, steps: 0, copying };
-        (0..2 * DEPTH).try_for_each(|_| game.frame())?;
+        (0..2 * STREAMING.0).try_for_each(|_| game.frame())?;
         game.copying = Duration::ZERO;
         Ok(game)
     }

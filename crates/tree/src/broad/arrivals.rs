@@ -147,20 +147,21 @@ impl<B: Space> Finder<B> {
             }
         }
 
+        let wholes = &wholes;
         let mut searches = [None; 2 * PARTNERS.len()];
         for ([a, b], [search, reverse]) in PARTNERS.into_iter().zip(searches.as_chunks_mut().0) {
             let against = |tree: usize| {
-                move |first| GroupSearch { first, second: Some(wholes[tree]), finds_twice: true }
+                move |first| GroupSearch { first, second: Some(&wholes[tree]), finds_twice: true }
             };
             if is_whole[a] || is_whole[b] {
                 *search = Some(GroupSearch {
-                    first: wholes[a],
-                    second: (a != b).then_some(wholes[b]),
+                    first: &wholes[a],
+                    second: (a != b).then_some(&wholes[b]),
                     finds_twice: false,
                 });
             } else {
-                *search = changed[a].map(against(b));
-                *reverse = changed[b].filter(|_| a != b).map(against(a));
+                *search = changed[a].as_ref().map(against(b));
+                *reverse = changed[b].as_ref().filter(|_| a != b).map(against(a));
             }
         }
         refill(&mut self.tasks, |tasks| {

@@ -5,7 +5,7 @@ use scopeguard::ScopeGuard;
 use crate::broad::phase::Phase;
 use crate::broad::state::Proxies;
 use crate::geometry::space::Space;
-use crate::support::stamps::copy_part;
+use crate::support::buffer::copy_part;
 
 impl<B: Space> Proxies<B> {
     /// Working memory is not copied. `also` is told which proxies may differ, by their indices.

@@ -35,8 +35,8 @@ pub(super) enum Group<'a, B: Space> {
 /// A search of one group against another or, without a second, against itself.
 #[derive(Clone, Copy)]
 pub(super) struct GroupSearch<'a, B: Space> {
-    pub first: Group<'a, B>,
-    pub second: Option<Group<'a, B>>,
+    pub first: &'a Group<'a, B>,
+    pub second: Option<&'a Group<'a, B>>,
     /// Whether the first is just the changed proxies of its tree. Two of those find each other, and one finds itself.
     pub finds_twice: bool,
 }
@@ -96,7 +96,7 @@ impl<'a, B: Space> GroupSearch<'a, B> {
         let mut seconds = [0; CHUNK];
         let mut sift = |first_slots: &[u32], second_slots: &[u32]| {
             self.first.indices(first_slots, &mut firsts);
-            self.second.as_ref().unwrap_or(&self.first).indices(second_slots, &mut seconds);
+            self.second.unwrap_or(self.first).indices(second_slots, &mut seconds);
             if let Some(waste) = context.waste {
                 waste.spend(wasted(records, &firsts[..first_slots.len()], &seconds))?;
             }

@@ -2,10 +2,10 @@
 
 use alloc::vec::Vec;
 
-use crate::support::buffer::reserved;
+use crate::storage::stamps::Stamps;
+use crate::support::buffer::{copy_part, reserved};
 use crate::support::error::{Error, ensure};
 use crate::support::prefetch::prefetch;
-use crate::support::stamps::{Stamps, copy_part};
 
 /// The indices of two proxies, as a number that sorts as their handles do.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]

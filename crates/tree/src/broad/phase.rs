@@ -9,11 +9,11 @@ use crate::broad::state::Proxies;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::query::search::Search;
+use crate::storage::stamps::Clock;
 use crate::storage::stats::Stats;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
 use crate::support::limits::MAX_OBJECTS;
-use crate::support::stamps::Clock;
 
 pub(crate) struct Phase<B: Space, T> {
     pub search: Search<Proxies<B>, B>,

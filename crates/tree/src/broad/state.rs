@@ -14,11 +14,11 @@ use crate::broad::proxy::{FIXED, Motion, Proxy, Record, Stage, TREES};
 use crate::edit::editor::Editor;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
+use crate::storage::stamps::Stamps;
 use crate::storage::stats::Stats;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
 use crate::support::prefetch::prefetch;
-use crate::support::stamps::Stamps;
 use crate::support::workers::Workers;
 
 /// How many moves ahead their proxies are fetched.

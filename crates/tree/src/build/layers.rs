@@ -8,19 +8,21 @@ use alloc::vec::Vec;
 use core::cmp::Reverse;
 use core::ops::Range;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use bytemuck::{Zeroable, cast_ref, cast_slice_mut};
+use fearless_simd::{dispatch, prelude::*, u8x16, u32x16};
 use smallvec::SmallVec;
 
 use crate::build::morton::Entry;
 use crate::build::pack::LeafPlan;
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
+use crate::lanes::compress::compress;
 use crate::lanes::level::level;
 use crate::lanes::mask::LaneMask;
 use crate::storage::arena::Arena;
 use crate::storage::filter::{Filter, LaneFilters, StoredFilter};
 use crate::storage::link::{LEAF_CAPACITY, Link};
-use crate::support::buffer::{reserved, resize_with_room};
+use crate::support::buffer::{reserved, resize_with_room, take_front};
 
 /// The layer of the filters that have none of their own.
 const REST: usize = LANES - 1;
@@ -50,7 +52,6 @@ impl Layers {
             (hashes[layer], own[layer]) = (hash(filter), filter);
         }
         let used = LaneMask::below(self.own.len());
-        let mut counts = [0; LANES];
         dispatch!(level(), simd => {
             let hashes = u32x16::load_array(simd, hashes);
             for (of_box, &filter) in self.of_box.iter_mut().zip(filters) {
@@ -58,14 +59,16 @@ impl Layers {
                 let own = own[alike % LANES];
                 let is_same =
                     (own.category == filter.category) & (own.mask == filter.mask) & (own.group == filter.group);
-                let layer = core::hint::select_unpredictable(is_same, alike, REST) % LANES;
-                *of_box = layer as u8;
-                counts[layer] += 1;
+                *of_box = core::hint::select_unpredictable(is_same, alike, REST) as u8;
             }
         });
-        for layer in 0..LANES {
-            self.starts[layer + 1] = self.starts[layer] + counts[layer];
+        for layer in 0..REST {
+            let count_in = |chunk: &[u8]| chunk.iter().map(|&own| u8::from(own == layer as u8)).sum::<u8>();
+            let chunks = self.of_box.chunks(128).take_while(|_| layer < self.own.len());
+            self.starts[layer + 1] =
+                self.starts[layer] + chunks.map(count_in).map(usize::from).sum::<usize>();
         }
+        self.starts[LANES] = filters.len();
     }
 
     /// The sample grows as the root of the count, so a crowd that it misses can cost only a linear time.
@@ -97,13 +100,23 @@ impl Layers {
     }
 
     /// Puts the entry of each box among those of its layer.
-    pub(super) fn scatter(&self, from: &[Entry], to: &mut [Entry]) {
-        let mut cursors = self.starts;
-        for (entry, &layer) in from.iter().zip(&self.of_box) {
-            let cursor = &mut cursors[usize::from(layer) % LANES];
-            to[*cursor] = *entry;
-            *cursor += 1;
+    ///
+    /// It makes a pass for each layer. With a cursor for each in one pass, neighbours in the same layer would wait
+    /// for each other's stores.
+    pub(super) fn scatter(&self, from: &[Entry], to: &mut Vec<Entry>) {
+        to.resize(from.len() + LANES, Entry::zeroed());
+        let (rows, last_entries) = from.as_chunks::<LANES>();
+        let (layers, last_layers) = self.of_box.as_chunks::<LANES>();
+        for layer in (0..LANES).filter(|&layer| self.starts[layer] < self.starts[layer + 1]) {
+            let mut room = &mut to[self.starts[layer]..];
+            dispatch!(level(), simd => for (row, layers) in rows.iter().zip(layers) {
+                let chosen = LaneMask::of(u8x16::load_array_ref(simd, layers).simd_eq(layer as u8));
+                take_entries(simd, row, chosen, &mut room);
+            });
+            let last = last_entries.iter().zip(last_layers).filter(|&(_, &own)| own == layer as u8);
+            room.iter_mut().zip(last).for_each(|(to, (from, _))| *to = *from);
         }
+        to.truncate(from.len());
     }
 
     /// Writes the filters of all the lanes of a tree that has just been built in these layers.
@@ -129,6 +142,13 @@ impl Layers {
     pub fn reserved(&self) -> usize {
         reserved(&self.sample) + reserved(&self.of_box)
     }
+}
+
+/// Writes the chosen entries of a row at the start of `room`, and leaves that with the rest.
+#[cfg_attr(not(unoptimized), inline(always))]
+fn take_entries<S: Simd>(simd: S, row: &[Entry; LANES], chosen: LaneMask, room: &mut &mut [Entry]) {
+    compress::<S, S::u64s, LANES>(simd, cast_slice_mut(room), cast_ref(row), chosen);
+    take_front(room, chosen.len());
 }
 
 /// The fraction of the golden ratio, in 64 bits.

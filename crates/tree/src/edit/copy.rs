@@ -4,7 +4,8 @@ use crate::edit::editor::Editor;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::storage::link::LEAF_CAPACITY;
-use crate::support::stamps::{Stamps, copy_part};
+use crate::storage::stamps::Stamps;
+use crate::support::buffer::copy_part;
 
 /// The stamps of an editor's arrays, by what indexes them.
 #[derive(Debug, Default)]
@@ -27,6 +28,15 @@ impl TreeStamps {
 }
 
 impl<B: Space> Editor<B> {
+    /// Notes that the nodes above a leaf are written, as they are when they count a box.
+    #[inline(never)]
+    pub(super) fn touch_path(&mut self, leaf: usize) {
+        let mut node = self.leaves[leaf].place.node();
+        while node != 0 {
+            node = self.branch_mut(node).parent.node();
+        }
+    }
+
     /// Stamps what has changed, so that later copies can skip it for as long as it stays the same.
     pub(crate) fn seal(&mut self, stamp: u64) {
         self.stamps.nodes.seal(self.cells.len(), stamp);

@@ -21,6 +21,9 @@ impl<B: Space> Editor<B> {
             return self.plant(handle, aabb);
         }
         dispatch!(level(), simd => self.descend(simd, root, handle, aabb));
+        if self.stamps.nodes.is_in_use() {
+            self.touch_path(self.slot_of(handle) / LEAF_CAPACITY);
+        }
         if self.has_filters() {
             self.add_filter(handle);
         }
@@ -43,7 +46,7 @@ impl<B: Space> Editor<B> {
         let mut place = Place::ROOT;
         while !link.is_leaf() {
             let node = link.index();
-            self.branch_mut(node).count += 1;
+            self.arena.branches[node].count += 1;
             let cells = &self.cells[node];
             let classes = u32x16::load_array_ref(simd, cells.words());
             let takes_class = (classes & ClassRange::LOW_HALF).simd_le(key.class.0)

@@ -81,8 +81,7 @@ impl<B: Space> Editor<B> {
     /// The lanes of a node that hold children.
     #[inline]
     pub(super) fn used_lanes(&self, node: usize) -> LaneMask {
-        let links = self.arena.nodes[node].words();
-        LaneMask::from_fn(LANES, |lane| links[lane] != Link::NONE.0)
+        self.arena.nodes[node].used_lanes_anywhere()
     }
 
     /// Hangs a child in a place, in place of what was there. The boxes and counts above stay as they are.

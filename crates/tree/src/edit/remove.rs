@@ -29,10 +29,13 @@ impl<B: Space> Editor<B> {
         let place = self.leaves[leaf].place;
         let len = self.link(place).len() - 1;
         self.shift(leaf * LEAF_CAPACITY + len, slot);
+        if self.stamps.nodes.is_in_use() {
+            self.touch_path(leaf);
+        }
 
         let mut node = place.node();
         while node != 0 {
-            let branch = self.branch_mut(node);
+            let branch = &mut self.arena.branches[node];
             branch.count -= 1;
             node = branch.parent.node();
         }

@@ -61,7 +61,7 @@ impl<B: Space> Packet<'_, B> {
                     break;
                 };
                 tally.add(1, 0);
-                let lanes = lanes & tree.lanes_allowing(node as usize, &self.near.filter);
+                let lanes = lanes & tree.lanes_allowing(simd, node as usize, &self.near.filter);
                 let node = &tree.nodes[node as usize];
                 let boxes = node.block().load(simd);
                 let mut reached = u32x16::splat(simd, 0);

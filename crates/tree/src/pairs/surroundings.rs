@@ -87,7 +87,7 @@ impl<B: Space> Surroundings<B> {
             tally.add(1, 0);
             let index = node as usize;
             let node = &tree.nodes[index];
-            let lanes = lanes & tree.lanes_allowing(index, &seeker.filter);
+            let lanes = lanes & tree.lanes_allowing(simd, index, &seeker.filter);
             let hits = node.block().load(simd).overlapping(&seeker.reach) & lanes;
             let leaves = node.leaf_lanes(simd);
             queue.push(simd, node.words(), hits & !leaves);
@@ -108,7 +108,7 @@ impl<B: Space> Surroundings<B> {
             let (block, links) = self.leaves.block(number);
             let mut hits = block.load(simd).overlapping(&seeker.reach) & !skipped;
             if let (Some(filters), Some(filter)) = (&self.filters, &seeker.filter) {
-                hits = hits & filters[number].allowing(filter);
+                hits = hits & filters[number].allowing(simd, filter);
             }
             compress_words(simd, &mut self.near[len.min(LISTED - LANES)..], links, hits);
             len += hits.len();

@@ -69,7 +69,8 @@ pub(super) fn descend<B: Space, S: Simd>(
             let node = &tree.nodes[link.index()];
             let keys = node_keys(simd, metric, &tree, link);
             // No child is nearer than one that touches the start, and that is known long before the keys are.
-            let touching = node.block().load(simd).overlapping(&start) & tree.wanted_lanes(link.index());
+            let touching =
+                node.block().load(simd).overlapping(&start) & tree.wanted_lanes(simd, link.index());
             let lane = if touching.is_empty() {
                 let nearest = keys.reduce_min();
                 if nearest > bound {

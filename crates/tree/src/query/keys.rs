@@ -28,7 +28,7 @@ pub(super) fn node_keys<B: Space, S: Simd>(
     let node = &tree.nodes[link.index()];
     let mut is_empty = u32x16::load_array_ref(simd, node.words()).simd_eq(Link::NONE.0);
     if tree.is_selective() {
-        is_empty |= (!tree.wanted_lanes(link.index())).to_vector::<S, mask32x16<S>>(simd, 0);
+        is_empty |= (!tree.wanted_lanes(simd, link.index())).to_vector::<S, mask32x16<S>>(simd, 0);
     }
     let lanes = u32x16::load_array(simd, LANE_NUMBERS);
     tag(u32x16::load_array(simd, estimates(metric, &node.block())), is_empty.select(lanes | MISS, lanes))

@@ -248,8 +248,8 @@ impl<B: Space> SlotLister<'_, '_, B> {
 
 impl<B: Space> Sink<B> for SlotLister<'_, '_, B> {
     #[inline(always)]
-    fn enter(&mut self, link: Link, node: &Node<B>, overlapping: LaneMask) -> LaneMask {
-        let overlapping = overlapping & self.tree.wanted_lanes(link.index());
+    fn enter<S: Simd>(&mut self, simd: S, link: Link, node: &Node<B>, overlapping: LaneMask) -> LaneMask {
+        let overlapping = overlapping & self.tree.wanted_lanes(simd, link.index());
         let Some(narrowing) = self.narrowing else { return overlapping };
         (narrowing.trace)(link);
         narrowing.test(RowTest::Reached, &node.block(), overlapping)

@@ -29,7 +29,7 @@ const FEW_LEAVES: usize = 3;
 pub(crate) trait Sink<B: Space>: Sized {
     /// Of the lanes of a node that overlap the window, those to go on with.
     #[inline(always)]
-    fn enter(&mut self, _: Link, _: &Node<B>, overlapping: LaneMask) -> LaneMask {
+    fn enter<S: Simd>(&mut self, _: S, _: Link, _: &Node<B>, overlapping: LaneMask) -> LaneMask {
         overlapping
     }
 
@@ -92,7 +92,7 @@ pub(crate) fn search<B: Space, S: Simd>(
         if hits.len() != 1 {
             break;
         }
-        let is_entered = !sink.enter(top, node, hits).is_empty();
+        let is_entered = !sink.enter(simd, top, node, hits).is_empty();
         top = if is_entered { node.link(hits.lowest()) } else { Link::NONE };
     }
     if top.is_leaf() {
@@ -115,7 +115,7 @@ pub(crate) fn search<B: Space, S: Simd>(
             let node = &tree.nodes[index as usize];
             let boxes = node.block().load(simd);
             let is_leaf = node.leaf_lanes(simd);
-            let hits = sink.enter(Link(index), node, boxes.overlapping(&window));
+            let hits = sink.enter(simd, Link(index), node, boxes.overlapping(&window));
             let whole = sink.whole(node, boxes.inside(&window) & hits & (is_leaf | runs));
             let partial = hits & !whole;
             compress_words(simd, &mut wholes[whole_count..], node.words(), whole);

@@ -1,6 +1,7 @@
 //! The rule by which two objects may pair, and the summaries of it that let a search skip whole subtrees.
 
 use bytemuck::{Pod, Zeroable};
+use fearless_simd::{prelude::*, u32x16, u64x8};
 
 use crate::lanes::LANES;
 use crate::lanes::mask::LaneMask;
@@ -114,21 +115,22 @@ impl LaneFilters {
 
     /// The lanes that may pair with `filter`.
     #[inline(always)]
-    pub fn allowing(&self, filter: &Filter) -> LaneMask {
-        LaneMask::from_fn(
-            LANES,
-            #[inline(always)]
-            |lane| self.get(lane).allows(filter),
-        )
+    pub fn allowing<S: Simd>(&self, simd: S, filter: &Filter) -> LaneMask {
+        let groups = u32x16::load_array_ref(simd, &self.groups);
+        let apart = LaneMask::of(groups.simd_ne(filter.group) | groups.simd_eq(0));
+        self.among(simd, filter.mask) & sharing_bits(simd, &self.masks, filter.category) & apart
     }
 
     /// The lanes whose categories have a bit of `mask`.
     #[inline(always)]
-    pub fn among(&self, mask: u64) -> LaneMask {
-        LaneMask::from_fn(
-            LANES,
-            #[inline(always)]
-            |lane| self.categories[lane] & mask != 0,
-        )
+    pub fn among<S: Simd>(&self, simd: S, mask: u64) -> LaneMask {
+        sharing_bits(simd, &self.categories, mask)
     }
+}
+
+#[cfg_attr(not(unoptimized), inline(always))]
+fn sharing_bits<S: Simd>(simd: S, row: &[u64; LANES], bits: u64) -> LaneMask {
+    let low = u64x8::from_slice(simd, &row[..LANES / 2]) & bits;
+    let high = u64x8::from_slice(simd, &row[LANES / 2..]) & bits;
+    LaneMask(LaneMask::of(low.simd_ne(0)).0 | LaneMask::of(high.simd_ne(0)).0 << (LANES / 2))
 }

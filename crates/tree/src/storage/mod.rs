@@ -8,6 +8,7 @@ pub(crate) mod leaf;
 pub(crate) mod link;
 pub(crate) mod node;
 pub(crate) mod part;
+pub(crate) mod stamps;
 pub(crate) mod stats;
 pub(crate) mod validate;
 pub(crate) mod view;

@@ -1,7 +1,7 @@
 //! The one node format: the boxes of up to 16 children, and a link to each.
 
 use bytemuck::{Pod, Zeroable, must_cast_slice, must_cast_slice_mut};
-use fearless_simd::{mask32x16, prelude::*, u32x16};
+use fearless_simd::{Level, dispatch, mask32x16, prelude::*, u32x16};
 
 use crate::geometry::block::{Block, chunk_at};
 use crate::geometry::bounds::Bounds;
@@ -102,6 +102,12 @@ impl<B: Space> Node<B> {
     #[inline(always)]
     pub fn used_lanes<S: Simd>(&self, simd: S) -> LaneMask {
         LaneMask::of(u32x16::load_array_ref(simd, self.words()).simd_ne(Link::NONE.0))
+    }
+
+    /// The same outside a kernel, with the vectors that every processor of the target has.
+    #[inline(always)]
+    pub fn used_lanes_anywhere(&self) -> LaneMask {
+        dispatch!(Level::baseline(), simd => self.used_lanes(simd))
     }
 
     /// The number of boxes in some lanes that hold leaves.

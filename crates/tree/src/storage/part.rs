@@ -7,18 +7,23 @@ use crate::geometry::bounds::Bounds;
 use crate::geometry::d2::aabb::Aabb;
 use crate::geometry::grid;
 use crate::geometry::key::{Key, Phase};
-use crate::geometry::space::Space;
+use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::LANES;
 use crate::lanes::mask::LaneMask;
 use crate::storage::id::Id;
 use crate::storage::link::{Link, Place};
-use crate::storage::view::View;
+use crate::storage::node::{Branch, Node};
+use crate::storage::view::{Geometry, View};
 
 /// A node or a leaf of a tree, from [`root`](crate::Search::root), [`walk`](crate::Search::walk) or
 /// [`traced`](crate::Search::traced).
 #[derive(Clone, Copy)]
 pub struct Part<'a, I, B: Space = Aabb> {
-    view: View<'a, B, I>,
+    // Less than a whole view, since a traversal copies them for each child.
+    nodes: &'a [Node<B>],
+    branches: &'a [Branch],
+    coords: &'a [B::Float],
+    ids: &'a [I],
     link: Link,
     /// Its index, unless it was not reached through its parent.
     index: Option<u32>,
@@ -34,12 +39,18 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     #[inline]
     pub(crate) fn root(view: View<'a, B, I>) -> Option<Self> {
         let link = view.geometry.root();
-        (link != Link::NONE).then_some(Self { view, link, index: Some(0) })
+        (link != Link::NONE).then_some(Self { index: Some(0), ..Self::unplaced(view, link) })
     }
 
     #[inline]
     pub(crate) fn unplaced(view: View<'a, B, I>, link: Link) -> Self {
-        Self { view, link, index: None }
+        let Geometry { nodes, branches, coords, .. } = view.geometry;
+        Self { nodes, branches, coords, ids: view.ids, link, index: None }
+    }
+
+    #[inline(always)]
+    fn geometry(&self) -> Geometry<'a, B> {
+        View::new(self.nodes, self.branches, self.coords, self.ids).geometry
     }
 
     /// Its position in the array that [`fold`](crate::Search::fold) fills, until the tree is next changed.
@@ -49,7 +60,7 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     }
 
     fn find_index(&self) -> usize {
-        let tree = self.view.geometry;
+        let tree = self.geometry();
         let place = tree.place_of(self.link);
         if place == Place::ROOT {
             return 0;
@@ -61,15 +72,15 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     /// The parts that a node holds, whose indices follow each other. A leaf has none.
     #[inline]
     pub fn children(&self) -> impl Iterator<Item = Self> + Clone + use<'a, I, B> {
-        let view = self.view;
-        let links =
-            view.geometry.nodes.get(self.link.index()).map_or(&[Link::NONE.0; LANES], |node| node.words());
-        let used = LaneMask::from_fn(LANES, |lane| links[lane] != Link::NONE.0);
+        let parent = *self;
+        let node = self.nodes.get(self.link.index());
+        let links = node.map_or(&[Link::NONE.0; LANES], Node::words);
+        let used = node.map_or(LaneMask::NONE, Node::used_lanes_anywhere);
         let first = if self.is_leaf() { 0 } else { first_child_index(self.link.index()) as u32 };
         used.zip(first..).map(move |(lane, index)| Self {
-            view,
             link: Link(links[lane % LANES]),
             index: Some(index),
+            ..parent
         })
     }
 
@@ -92,12 +103,12 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     /// The number of boxes in it and below it.
     #[inline]
     pub fn count(&self) -> usize {
-        self.view.geometry.count(self.link)
+        self.geometry().count(self.link)
     }
 
     /// A box around all of them.
     pub fn bounds(&self) -> B {
-        self.view.geometry.bounds(self.link)
+        self.geometry().bounds(self.link)
     }
 
     /// The square or cube that it divides, by halving it again and again into as many as 16 parts. For all of
@@ -106,7 +117,7 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     /// A leaf has none, and neither has a node of boxes that are too large for their cell's parts, or that share
     /// one centre. In a tree that was refitted, it is the cell that the node's first box is in now.
     pub fn cell(&self) -> Option<B> {
-        let tree = self.view.geometry;
+        let tree = self.geometry();
         let rank = tree.branches.get(self.link.index())?.rank;
         let first_child = |link: &Link| Some(tree.nodes.get(link.index())?.children().next()?.1);
         let leaf = core::iter::successors(Some(self.link), first_child).last()?;
@@ -118,12 +129,15 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     /// The objects of a leaf, with their boxes. A node has none of its own.
     #[inline]
     pub fn boxes(&self) -> impl Iterator<Item = (I, B)> + use<'a, I, B> {
-        let tree = self.view.geometry;
+        let tree = self.geometry();
         let (slots, stride) =
             if self.is_leaf() { (tree.run(self.link), tree.spacing.slots(self.link)) } else { (0..0, 0) };
-        let floats = &tree.coords[B::ROWS * slots.start..][..B::ROWS * stride];
-        let ids = self.view.ids[slots].iter().enumerate();
-        ids.map(move |(lane, &id)| (id, B::from_rows(|row| floats[row * stride + lane])))
+        let ids = &self.ids[slots.clone()];
+        // Rows that are as long as the ids spare the loop its bounds checks.
+        let rows: [_; 2 * MAX_AXES] = core::array::from_fn(|row| {
+            &self.coords[B::ROWS * slots.start + row % B::ROWS * stride..][..ids.len()]
+        });
+        (0..ids.len()).map(move |lane| (ids[lane], B::from_rows(|row| rows[row][lane])))
     }
 }
 

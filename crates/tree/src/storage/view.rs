@@ -2,7 +2,7 @@
 
 use core::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::{Simd, dispatch};
 use smallvec::{SmallVec, smallvec};
 
 use crate::geometry::block::Block;
@@ -127,15 +127,15 @@ impl<'a, B: Space> Geometry<'a, B> {
 
     /// The lanes of a node that a query may not skip.
     #[inline(always)]
-    pub fn wanted_lanes(&self, node: usize) -> LaneMask {
-        if self.is_selective() { self.filters_of(node).among(self.wanted) } else { !LaneMask::NONE }
+    pub fn wanted_lanes<S: Simd>(&self, simd: S, node: usize) -> LaneMask {
+        if self.is_selective() { self.filters_of(node).among(simd, self.wanted) } else { !LaneMask::NONE }
     }
 
     /// The lanes of a node that may hold a partner for `filter`. In a search without filters, there is none to give.
     #[inline(always)]
-    pub fn lanes_allowing(&self, node: usize, filter: &Option<Filter>) -> LaneMask {
+    pub fn lanes_allowing<S: Simd>(&self, simd: S, node: usize, filter: &Option<Filter>) -> LaneMask {
         match filter {
-            Some(filter) => self.filters_of(node).allowing(filter),
+            Some(filter) => self.filters_of(node).allowing(simd, filter),
             None => !LaneMask::NONE,
         }
     }

@@ -7,8 +7,7 @@ use core::ops::{Deref, DerefMut, Range};
 
 use bytemuck::Pod;
 
-use crate::support::buffer::{make_room, reserved};
-use crate::support::stamps::scaled;
+use crate::support::buffer::{make_room, reserved, scaled};
 
 pub(crate) const CACHE_LINE: usize = 64;
 
@@ -35,7 +34,7 @@ impl<T: Pod> AlignedVec<T> {
         self.padded.resize(self.start + len, T::zeroed());
     }
 
-    /// Takes the length of `source`, and copies a part of it, as [`copy_part`](crate::support::stamps::copy_part)
+    /// Takes the length of `source`, and copies a part of it, as [`copy_part`](crate::support::buffer::copy_part)
     /// does.
     #[inline]
     pub fn copy_part(&mut self, source: &[T], part: &Range<usize>, width: usize) {

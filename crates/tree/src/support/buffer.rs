@@ -1,6 +1,7 @@
 //! How vectors grow and are shared out, so that a warm frame allocates nothing.
 
 use alloc::vec::Vec;
+use core::ops::Range;
 
 /// The bytes that a vector has reserved.
 pub(crate) fn reserved<T>(vec: &Vec<T>) -> usize {
@@ -56,4 +57,22 @@ pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T
         vec.reserve(len + len / 2 - vec.len());
     }
     vec.resize(len, filler);
+}
+
+/// Makes `target` as long as `source`, and copies a part of it. Each index stands for `width` elements.
+#[inline]
+pub(crate) fn copy_part<T: Copy>(target: &mut Vec<T>, source: &[T], part: &Range<usize>, width: usize) {
+    let shared = target.len().min(source.len());
+    if target.len() != source.len() {
+        target.truncate(shared);
+        target.extend_from_slice(&source[shared..]);
+    }
+    let part = scaled(part, width, shared);
+    target[part.clone()].copy_from_slice(&source[part]);
+}
+
+/// The elements of some indices that stand for `width` each, as far as they are below `len`.
+#[inline]
+pub(crate) fn scaled(part: &Range<usize>, width: usize, len: usize) -> Range<usize> {
+    len.min(part.start * width)..len.min(part.end.saturating_mul(width))
 }

@@ -13,7 +13,6 @@ pub(crate) mod lists;
 pub(crate) mod parallel_for;
 pub(crate) mod picks;
 pub(crate) mod prefetch;
-pub(crate) mod stamps;
 pub(crate) mod visitor;
 pub(crate) mod work;
 pub(crate) mod workers;
