@@ -3,20 +3,31 @@
 use crate::edit::editor::Editor;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
-use crate::storage::link::LEAF_CAPACITY;
+use crate::storage::link::{LEAF_CAPACITY, Link};
 use crate::storage::stamps::Stamps;
 use crate::support::buffer::copy_part;
 
 /// The stamps of an editor's arrays, by what indexes them.
+///
+/// Slots and links are written without a note, which would slow down trees that are never saved. Each edit makes up
+/// for that once, and so does hanging a child in a lane.
 #[derive(Debug, Default)]
 pub(super) struct TreeStamps {
     pub nodes: Stamps<1>,
     pub leaves: Stamps<1>,
     pub handles: Stamps<32>,
+    is_sealed: bool,
 }
 
 impl TreeStamps {
+    /// Whether writes need to be noted.
+    #[inline(always)]
+    pub fn is_in_use(&self) -> bool {
+        self.is_sealed
+    }
+
     pub fn forget(&mut self) {
+        self.is_sealed = false;
         self.nodes.forget();
         self.leaves.forget();
         self.handles.forget();
@@ -28,17 +39,30 @@ impl TreeStamps {
 }
 
 impl<B: Space> Editor<B> {
-    /// Notes that the nodes above a leaf are written, as they are when they count a box.
-    #[inline(never)]
-    pub(super) fn touch_path(&mut self, leaf: usize) {
-        let mut node = self.leaves[leaf].place.node();
-        while node != 0 {
-            node = self.branch_mut(node).parent.node();
+    /// Notes what a box that comes or goes has written: its slot, the handle now there, and the counts above.
+    pub(super) fn touch_slot(&mut self, slot: usize) {
+        if self.stamps.is_in_use() {
+            self.stamps.leaves.touch(slot / LEAF_CAPACITY);
+            self.stamps.handles.touch(self.arena.ids[slot].index() as usize);
+            let mut node = self.leaves[slot / LEAF_CAPACITY].place.node();
+            while node != 0 {
+                node = self.branch_mut(node).parent.node();
+            }
+            self.stamps.nodes.touch(0);
+        }
+    }
+
+    /// Notes that any box of a leaf may have come from elsewhere.
+    pub(super) fn touch_members(&mut self, leaf: Link) {
+        self.stamps.leaves.touch(leaf.position());
+        for handle in &self.arena.ids[self.arena.borrow().geometry.run(leaf)] {
+            self.stamps.handles.touch(handle.index() as usize);
         }
     }
 
     /// Stamps what has changed, so that later copies can skip it for as long as it stays the same.
     pub(crate) fn seal(&mut self, stamp: u64) {
+        self.stamps.is_sealed = true;
         self.stamps.nodes.seal(self.cells.len(), stamp);
         self.stamps.leaves.seal(self.leaves.len(), stamp);
         self.stamps.handles.seal(self.slots.len(), stamp);
@@ -64,6 +88,7 @@ impl<B: Space> Editor<B> {
         });
         self.free_nodes.clone_from(free_nodes);
         self.free_leaves.clone_from(free_leaves);
+        self.stamps.is_sealed = stamps.is_sealed;
         self.edits = *edits;
     }
 }

@@ -81,6 +81,7 @@ impl<B: Space> Editor<B> {
             return self.relocate(handle, aabb);
         }
         self.write(slot, aabb);
+        self.stamps.leaves.touch(leaf);
         if self.tick(MOVES_PER_TIGHTENING) { self.tighten(leaf) } else { self.grow(leaf, aabb) }
     }
 
@@ -128,7 +129,6 @@ impl<B: Space> Editor<B> {
     pub(super) fn tighten(&mut self, leaf: usize) {
         let place = self.leaves[leaf].place;
         self.leaves[leaf].bounds = self.geometry().bounds(self.link(place));
-        self.stamps.leaves.touch(leaf);
         self.fit(place, self.leaves[leaf].bounds);
     }
 

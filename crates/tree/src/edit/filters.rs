@@ -55,7 +55,6 @@ impl<B: Space> Editor<B> {
     }
 
     /// Makes the lanes above an object that has just been added cover its filter.
-    #[inline(never)]
     pub(super) fn add_filter(&mut self, handle: Handle) {
         let filter = self.arena.borrow().filter(handle);
         let mut place = self.leaves[self.slot_of(handle) / LEAF_CAPACITY].place;

@@ -21,9 +21,14 @@ impl<B: Space> Editor<B> {
             return self.plant(handle, aabb);
         }
         dispatch!(level(), simd => self.descend(simd, root, handle, aabb));
-        if self.stamps.nodes.is_in_use() {
-            self.touch_path(self.slot_of(handle) / LEAF_CAPACITY);
+        if self.has_filters() | self.stamps.is_in_use() {
+            self.note_insertion(handle);
         }
+    }
+
+    #[inline(never)]
+    fn note_insertion(&mut self, handle: Handle) {
+        self.touch_slot(self.slot_of(handle));
         if self.has_filters() {
             self.add_filter(handle);
         }

@@ -52,7 +52,6 @@ impl<B: Space> Editor<B> {
     #[inline(always)]
     pub(super) fn set_link(&mut self, place: Place, link: Link) {
         self.arena.nodes[place.node()].set_word(place.lane(), link.0);
-        self.stamps.nodes.touch(place.node());
     }
 
     #[inline(always)]
@@ -93,7 +92,9 @@ impl<B: Space> Editor<B> {
         self.cells[place.node()].set_word(place.lane(), cell.classes.0);
         if link.is_leaf() {
             self.leaves[link.position()] = LeafInfo { place, cell, bounds };
-            self.stamps.leaves.touch(link.position());
+            if self.stamps.is_in_use() {
+                self.touch_members(link);
+            }
         } else if link.is_node() {
             self.branch_mut(link.index()).parent = place;
         }

@@ -29,9 +29,6 @@ impl<B: Space> Editor<B> {
         let place = self.leaves[leaf].place;
         let len = self.link(place).len() - 1;
         self.shift(leaf * LEAF_CAPACITY + len, slot);
-        if self.stamps.nodes.is_in_use() {
-            self.touch_path(leaf);
-        }
 
         let mut node = place.node();
         while node != 0 {
@@ -44,8 +41,8 @@ impl<B: Space> Editor<B> {
             return self.drop_leaf(place, handle);
         }
         self.set_link(place, Link::leaf(leaf, len));
-        if self.has_filters() {
-            self.remove_filter(place, handle);
+        if self.has_filters() | self.stamps.is_in_use() {
+            self.note_removal(slot, handle);
         }
         if self.tick(REMOVALS_PER_TIGHTENING) {
             self.tighten(leaf);
@@ -56,7 +53,16 @@ impl<B: Space> Editor<B> {
     }
 
     #[inline(never)]
+    fn note_removal(&mut self, slot: usize, handle: Handle) {
+        self.touch_slot(slot);
+        if self.has_filters() {
+            self.remove_filter(self.leaves[slot / LEAF_CAPACITY].place, handle);
+        }
+    }
+
+    #[inline(never)]
     fn drop_leaf(&mut self, place: Place, handle: Handle) {
+        self.touch_slot(self.slot_of(handle));
         self.fit(place, B::nowhere());
         let leaf = self.detach(place).link.position();
         self.free_leaves.push(leaf as u32);

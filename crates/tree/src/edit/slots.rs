@@ -78,7 +78,6 @@ impl<B: Space> Editor<B> {
         for row in 0..B::ROWS {
             column[row * LEAF_CAPACITY] = aabb.row(row);
         }
-        self.stamps.leaves.touch(slot / LEAF_CAPACITY);
     }
 
     /// Puts an object in a slot.
@@ -87,7 +86,6 @@ impl<B: Space> Editor<B> {
         self.write(slot, aabb);
         self.arena.ids[slot] = handle;
         self.slots[handle.index() as usize] = slot as u32;
-        self.stamps.handles.touch(handle.index() as usize);
     }
 
     /// Puts the object of one slot in another.

@@ -62,7 +62,7 @@ struct Table {
 impl<const CHUNK: usize> Stamps<CHUNK> {
     /// Whether it has any stamps, without which writes need not be noted.
     #[inline(always)]
-    pub fn is_in_use(&self) -> bool {
+    fn is_in_use(&self) -> bool {
         self.table.len > 0
     }
 

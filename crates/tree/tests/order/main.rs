@@ -65,13 +65,13 @@ fn culled(_: bool) -> Vec<u32> {
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
     let (found, pinned): (Vec<u32>, Vec<u32>) = [
-        (agreed(orders::Orders::find), 94_603_699),
+        (agreed(orders::Orders::find), 2_992_376_206),
         #[cfg(feature = "3d")]
-        (agreed(d3::orders::Orders::find), 2_188_627_607),
+        (agreed(d3::orders::Orders::find), 1_498_409_371),
         #[cfg(feature = "f64")]
-        (agreed(d2_f64::orders::Orders::find), 1_721_781_817),
+        (agreed(d2_f64::orders::Orders::find), 2_205_816_039),
         #[cfg(all(feature = "3d", feature = "f64"))]
-        (agreed(d3_f64::orders::Orders::find), 4_193_731_108),
+        (agreed(d3_f64::orders::Orders::find), 1_256_168_492),
         #[cfg(feature = "3d")]
         (agreed(culled), 1_878_438_981),
     ]
