@@ -10,9 +10,10 @@
 use alloc::vec::Vec;
 use core::array::from_fn;
 
+use crate::broad::few;
 use crate::broad::group::{Context, Group, GroupSearch, Task};
 use crate::broad::live::PairKey;
-use crate::broad::proxy::{FIXED, FIXED_SENSORS, MOVING, TREES};
+use crate::broad::proxy::{PARTNERS, TREES};
 use crate::broad::state::Proxies;
 use crate::geometry::space::Space;
 use crate::pairs::list::Pairs;
@@ -21,18 +22,10 @@ use crate::storage::filter::Filter;
 use crate::support::budget::Budget;
 use crate::support::buffer::{refill, reserved};
 use crate::support::error::Error;
-use crate::support::work::Work;
+use crate::support::work::{Tally, Work};
 use crate::support::workers::Workers;
 use crate::trees::linear::{Linear, Load};
 
-/// The trees whose proxies may pair.
-const PARTNERS: [[usize; 2]; 5] = [
-    [MOVING, MOVING],
-    [MOVING, FIXED],
-    [MOVING, FIXED_SENSORS],
-    [FIXED_SENSORS, FIXED],
-    [FIXED_SENSORS, FIXED_SENSORS],
-];
 /// A search of all of a tree is tried if one proxy in this many has changed.
 const CHANGES_FOR_A_FULL_PASS: usize = 3;
 /// Putting a changed proxy in a tree of its own, and searching with it, costs about as much as this many overlaps.
@@ -74,6 +67,13 @@ impl<B: Space> Finder<B> {
         proxies: &Proxies<B>,
         arrivals: &mut Pairs<PairKey>,
     ) -> Result<Work, Error> {
+        if few::suits(proxies) {
+            let mut tally = Tally::default();
+            arrivals.gather(workers, [&mut tally].into_iter(), |tally, budget, out| {
+                few::find(proxies, tally, budget, out)
+            })?;
+            return Ok(tally.total());
+        }
         self.list_changed(proxies);
         let lens = proxies.trees.each_ref().map(|tree| tree.geometry().len());
         let changes = self.extracts.each_ref().map(|extract| extract.members.len());

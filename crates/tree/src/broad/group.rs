@@ -37,7 +37,7 @@ pub(super) enum Group<'a, B: Space> {
 pub(super) struct GroupSearch<'a, B: Space> {
     pub first: &'a Group<'a, B>,
     pub second: Option<&'a Group<'a, B>>,
-    /// Whether the first is just the changed proxies of its tree. Two of those find each other, and one finds itself.
+    /// Whether the first is just the changed proxies of its tree.
     pub finds_twice: bool,
 }
 
@@ -106,8 +106,7 @@ impl<'a, B: Space> GroupSearch<'a, B> {
             let members = |at: usize| [firsts[new.get(at)], seconds[new.get(at)]];
             let allowed = Picks::of(new.len, |at| {
                 let [a, b] = members(at);
-                let (first, second) = (&records[a as usize], &records[b as usize]);
-                first.filter().allows(&second.filter()) & !(finds_twice & second.changed & (b <= a))
+                records[a as usize].claims(&records[b as usize], finds_twice)
             });
             account.spend(allowed.len)?;
             out.extend(allowed.iter().map(|at| PairKey::new(members(at))));

@@ -7,6 +7,7 @@ mod arrivals;
 pub(crate) mod changes;
 mod copy;
 mod departures;
+mod few;
 mod group;
 mod live;
 mod movement;

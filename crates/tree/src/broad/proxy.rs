@@ -17,6 +17,14 @@ pub(crate) struct Proxy<B> {
 }
 
 pub(super) const TREES: usize = 3;
+/// The trees whose proxies may pair.
+pub(super) const PARTNERS: [[usize; 2]; 5] = [
+    [MOVING, MOVING],
+    [MOVING, FIXED],
+    [MOVING, FIXED_SENSORS],
+    [FIXED_SENSORS, FIXED],
+    [FIXED_SENSORS, FIXED_SENSORS],
+];
 
 /// The trees of a broad phase, by their positions.
 pub(super) const MOVING: usize = 0;
@@ -62,6 +70,14 @@ pub(super) struct Motion<B: Space> {
 const _: () = assert!(size_of::<Record>() == 32);
 
 impl Record {
+    /// Whether the filters allow a pair, and this side is to report it. If each changed proxy searches for itself,
+    /// two of them find each other, and one finds itself.
+    #[inline(always)]
+    pub fn claims(&self, other: &Self, finds_twice: bool) -> bool {
+        let is_left_to_other = finds_twice & other.changed & (other.handle.index() <= self.handle.index());
+        self.filter().allows(&other.filter()) & !is_left_to_other
+    }
+
     /// That of an index without a proxy.
     pub const VACANT: Self = Self {
         handle: Handle::DANGLING,

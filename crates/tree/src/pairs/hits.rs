@@ -31,8 +31,8 @@ pub(super) struct Hits<'a, 'b> {
 impl<'a, 'b> Hits<'a, 'b> {
     #[inline(always)]
     pub fn new(emit: &'a mut Emit<'b>) -> Self {
-        let zeros = [0; ROWS + LANES];
-        Self { slots: zeros, leaves: zeros, masks: zeros, partners: zeros, len: 0, swapped: false, emit }
+        const ZEROS: [u32; ROWS + LANES] = [0; ROWS + LANES];
+        Self { slots: ZEROS, leaves: ZEROS, masks: ZEROS, partners: ZEROS, len: 0, swapped: false, emit }
     }
 
     /// Adds `count` rows, with room to write `room`, and gives the first.
