@@ -1,4 +1,7 @@
-/* Quadrille, a 2D broad phase. MIT OR Apache-2.0.
+/* Quadrille, a broad phase. MIT OR Apache-2.0.
+ *
+ * This header has what all faces share, and the face of two axes in floats. quadrille_3f32.h, quadrille_2f64.h and
+ * quadrille_3f64.h have the same calls for three axes and for doubles.
  *
  * - A call returns a status, and changes nothing unless that is QD_OK. qd_last_error() says what was wrong.
  * - A pointer may be null only where its description says so, or where it is to an array of no elements.
@@ -19,8 +22,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
-// The most threads that an object can be given.
-#define QD_MAX_THREADS 1024
+// The version of this header.
+#define QD_VERSION_MAJOR 0
+
+// While the major version is 0, a new minor one may change the binary interface.
+#define QD_VERSION_MINOR 1
+
+// A new one changes no interface.
+#define QD_VERSION_PATCH 0
+
+// The three as one number.
+#define QD_VERSION (((QD_VERSION_MAJOR * 1000000) + (QD_VERSION_MINOR * 1000)) + QD_VERSION_PATCH)
 
 // A query's side: all the proxies.
 #define QD_SIDE_BOTH 0
@@ -33,6 +45,9 @@
 
 // The mask that takes every proxy.
 #define QD_MASK_ALL UINT64_MAX
+
+// The most threads that an object can be given.
+#define QD_MAX_THREADS 1024
 
 // What became of a call.
 typedef enum QdStatus {
@@ -54,15 +69,49 @@ typedef enum QdStatus {
     QD_ERROR_THREADS = 7,
     // A bug in the library. An object that was being edited can then only be destroyed.
     QD_ERROR_INTERNAL = 8,
+    // Bytes are not a saved tree of this face, or are damaged, or are of a newer version.
+    QD_ERROR_FORMAT = 9,
 } QdStatus;
+
+// The working memory and the answers of batches of queries. Keep it from frame to frame.
+typedef struct QdBatch QdBatch;
 
 // Keeps the overlapping pairs of a world up to date, and reports those that begin and end. Edit its proxies,
 // then step. Queries see every edit at once.
 typedef struct QdBroad QdBroad;
 
+// A state of a broad phase, to roll back to. Saving and restoring copy only what differs between the two sides,
+// and allocate nothing once the target has been as large.
+typedef struct QdSnapshot QdSnapshot;
+
 // A tree over an array of boxes, whose ids are positions in the array. Keep it from frame to frame: it refits
 // when that is faster than rebuilding, and reuses its memory.
 typedef struct QdTree QdTree;
+
+// A box in doubles. It is rounded outward on its way in, so no true overlap is lost.
+typedef struct QdBoxD {
+    double min_x;
+    double min_y;
+    double max_x;
+    double max_y;
+} QdBoxD;
+
+// A query whose hits come nearest first, made by a `qd_probe_` function. It hits what it touches, and hits
+// at 0 what it starts in. One with a NaN, or with an infinite start or direction, finds nothing. A start
+// beyond the range of the boxes is an error.
+typedef struct QdProbe {
+    // How far it looks, which may be infinite.
+    double reach;
+    // This and the fields after `any_order` are private.
+    uint32_t kind;
+    // Set it for a ray or a sweep to hit only what it runs into: not what it slides along, brushes by an edge, or
+    // leaves. Its distances then round down, so a box that is moved by one stops outside.
+    bool entering;
+    // Set it if the hits need not come nearest first, which is faster. All that are within reach still come.
+    bool any_order;
+    struct QdBoxD start;
+    double direction[2];
+} QdProbe;
 
 // A closed, axis-aligned box. A point is a box.
 typedef struct QdBox {
@@ -72,13 +121,16 @@ typedef struct QdBox {
     float max_y;
 } QdBox;
 
-// A box in doubles. It is rounded outward on its way in, so no true overlap is lost.
-typedef struct QdBoxD {
-    double min_x;
-    double min_y;
-    double max_x;
-    double max_y;
-} QdBoxD;
+// A part of space, made by a `qd_region_` function. It may be infinite. One with a NaN, a min above its
+// max or a negative radius finds nothing.
+typedef struct QdRegion {
+    // Set it to find only the stored boxes that lie wholly inside. The other fields are private.
+    bool inside;
+    uint32_t kind;
+    struct QdBox numbers;
+    const float *borrowed;
+    size_t borrowed_count;
+} QdRegion;
 
 // An object as the broad phase sees it. Start from `qd_proxy_moving` or `qd_proxy_fixed`.
 typedef struct QdProxy {
@@ -95,28 +147,6 @@ typedef struct QdProxy {
     // Two fixed proxies pair only if one is a sensor.
     bool sensor;
 } QdProxy;
-
-// A query whose hits come nearest first, made by a `qd_probe_` function. It hits what it touches, and hits
-// at 0 what it starts in. One with a NaN, or with an infinite start or direction, finds nothing. A start
-// beyond the range of floats is an error.
-typedef struct QdProbe {
-    // How far it looks, which may be infinite. The other fields are private.
-    double reach;
-    uint32_t kind;
-    struct QdBoxD start;
-    double direction[2];
-} QdProbe;
-
-// A part of the plane, made by a `qd_region_` function. It may be infinite. One with a NaN, a min above its
-// max or a negative radius finds nothing.
-typedef struct QdRegion {
-    // Set it to find only the stored boxes that lie wholly inside. The other fields are private.
-    bool inside;
-    uint32_t kind;
-    float numbers[4];
-    const float *corners;
-    size_t corner_count;
-} QdRegion;
 
 // One piece of parallel work. It never blocks.
 typedef void (*QdTaskFn)(size_t index, void *task_context);
@@ -161,33 +191,12 @@ typedef struct QdMove {
     struct QdBox aabb;
 } QdMove;
 
-// The same in doubles.
-typedef struct QdMoveD {
-    struct QdHandle handle;
-    struct QdBoxD aabb;
-} QdMoveD;
-
 // A proxy, its tight box, and the box to store if that has left the stored one.
 typedef struct QdFatMove {
     struct QdHandle handle;
     struct QdBox tight;
     struct QdBox fat;
 } QdFatMove;
-
-// The same in doubles.
-typedef struct QdFatMoveD {
-    struct QdHandle handle;
-    struct QdBoxD tight;
-    struct QdBoxD fat;
-} QdFatMoveD;
-
-// Hears of a proxy in a region, and returns whether to go on.
-typedef bool (*QdBroadQueryFn)(struct QdHandle handle, uint64_t value, void *context);
-
-// Hears of a proxy whose box is hit at `distance`, which has the precision of a float. It returns how far to
-// look from now on: the distance to its own shape to shorten the probe, `INFINITY` to leave that as it is, or
-// a negative number to stop.
-typedef double (*QdBroadCastFn)(struct QdHandle handle, uint64_t value, double distance, void *context);
 
 // Has the last word on a pair that the filters let through. It is asked on the calling thread when two boxes
 // come to overlap, and its answer stands while they do, or until one of the two is refiltered.
@@ -209,7 +218,7 @@ typedef struct QdPair {
 } QdPair;
 
 // The pairs that began and ended in one step, each sorted by handle. The arrays belong to the broad phase,
-// and last until it is next stepped or is destroyed, so proxies can be edited while they are read.
+// and last until it is next stepped, shrunk or destroyed, so proxies can be edited while they are read.
 typedef struct QdEvents {
     const struct QdPair *began;
     size_t began_count;
@@ -233,21 +242,39 @@ typedef struct QdBoxArray {
     size_t count;
     // The bytes from one box's start to the next's, or 0 if they are packed.
     size_t stride;
-    // Whether each is laid out as a `QdBoxD`, and not as a `QdBox`.
+    // Whether each is laid out as a `QdBoxD`, and not as a `QdBox`. A tree of doubles takes doubles either way.
     bool doubles;
 } QdBoxArray;
 
-// The positions of two boxes that overlap, the lower first.
+// Which boxes may pair: those whose masks each have a bit of the other's category, unless they share a group.
+typedef struct QdFilter {
+    // What it is. A box without a filter has 1.
+    uint64_t category;
+    // What it pairs with. A box without a filter has `QD_MASK_ALL`.
+    uint64_t mask;
+    // 0 is no group.
+    uint32_t group;
+} QdFilter;
+
+// The positions of two boxes that pair: the lower first or, between two trees, the one in the first tree.
 typedef struct QdTreePair {
     uint32_t a;
     uint32_t b;
 } QdTreePair;
 
-// The pairs of a tree. The array belongs to the tree, and lasts until its next `qd_tree_find_pairs`.
+// The pairs of a tree. The array belongs to the tree, and lasts until its next search for pairs.
 typedef struct QdTreePairs {
     const struct QdTreePair *pairs;
     size_t count;
 } QdTreePairs;
+
+// Hears of a proxy in a region, and returns whether to go on.
+typedef bool (*QdBroadQueryFn)(struct QdHandle handle, uint64_t value, void *context);
+
+// Hears of a proxy whose box is hit at `distance`, which has the precision of the boxes. It returns how far
+// to look from now on: the distance to its own shape to shorten the probe, `INFINITY` to leave that as it is, or
+// a negative number to stop.
+typedef double (*QdBroadCastFn)(struct QdHandle handle, uint64_t value, double distance, void *context);
 
 // As `QdBroadQueryFn`, with the position of a box.
 typedef bool (*QdTreeQueryFn)(uint32_t id, void *context);
@@ -255,9 +282,35 @@ typedef bool (*QdTreeQueryFn)(uint32_t id, void *context);
 // As `QdBroadCastFn`, with the position of a box.
 typedef double (*QdTreeCastFn)(uint32_t id, double distance, void *context);
 
+// The answers to a batch of queries. The arrays belong to the batch, and last until it is next used.
+typedef struct QdAnswers {
+    // Those of query `i` are from `starts[i]` up to `starts[i + 1]`.
+    const size_t *starts;
+    // The value of each proxy that was found or, in a tree, the position of each box.
+    const uint64_t *values;
+    // For probes, the distance to each. Otherwise null.
+    const double *distances;
+} QdAnswers;
+
+// A `QdMove` in doubles.
+typedef struct QdMoveD {
+    struct QdHandle handle;
+    struct QdBoxD aabb;
+} QdMoveD;
+
+// A `QdFatMove` in doubles.
+typedef struct QdFatMoveD {
+    struct QdHandle handle;
+    struct QdBoxD tight;
+    struct QdBoxD fat;
+} QdFatMoveD;
+
 #ifdef __cplusplus
 extern "C" {
 #endif // __cplusplus
+
+// The `QD_VERSION` of the library that is linked.
+uint32_t qd_version(void);
 
 // What a status means. The text lasts for ever.
 const char *qd_status_message(int status);
@@ -265,16 +318,6 @@ const char *qd_status_message(int status);
 // What was wrong with the last call that failed on this thread, such as which box. The text is this thread's,
 // and the next failure overwrites it.
 const char *qd_last_error(void);
-
-// The smallest box of floats around a box of doubles. One that is inverted, or reaches beyond the range of
-// floats, gives one that cannot be stored.
-struct QdBox qd_box_around(struct QdBoxD aabb);
-
-// A proxy of category 1 that pairs with everything. One that rests costs nothing.
-struct QdProxy qd_proxy_moving(struct QdBox aabb);
-
-// The same, as a part of the static world.
-struct QdProxy qd_proxy_fixed(struct QdBox aabb);
 
 // The points `(x, y) + distance * (dx, dy)`, for distances up to `reach`.
 struct QdProbe qd_probe_ray(double x, double y, double dx, double dy, double reach);
@@ -288,12 +331,6 @@ struct QdProbe qd_probe_sweep(struct QdBoxD start, double dx, double dy, double 
 // Everything within `reach` of a point. Stop from the callback when you have enough.
 struct QdProbe qd_probe_nearest(double x, double y, double reach);
 
-// A box.
-struct QdRegion qd_region_box(struct QdBox aabb);
-
-// A box in doubles.
-struct QdRegion qd_region_box_d(struct QdBoxD aabb);
-
 // A point.
 struct QdRegion qd_region_point(double x, double y);
 
@@ -304,6 +341,21 @@ struct QdRegion qd_region_circle(double x, double y, double radius);
 // borrows them, and the query checks them.
 struct QdRegion qd_region_polygon(const float *corners, size_t corner_count);
 
+// A proxy of category 1 that pairs with everything. One that rests costs nothing.
+struct QdProxy qd_proxy_moving(struct QdBox aabb);
+
+// The same, as a part of the static world.
+struct QdProxy qd_proxy_fixed(struct QdBox aabb);
+
+// Says whether a ray or a sweep hits a box and, if so, writes the outward normal of the face that it meets, with a
+// number for each axis. At an edge or a corner that is the face on the lowest axis. `normal` may be null.
+bool qd_probe_normal(struct QdProbe probe,
+                     struct QdBox aabb,
+                     float *normal);
+
+// A box.
+struct QdRegion qd_region_box(struct QdBox aabb);
+
 // Makes an empty broad phase, with the default options.
 enum QdStatus qd_broad_create(struct QdBroad **broad);
 
@@ -313,10 +365,9 @@ enum QdStatus qd_broad_destroy(struct QdBroad *broad);
 // Replaces the options, at any time.
 enum QdStatus qd_broad_set_options(struct QdBroad *broad, struct QdOptions options);
 
-// Saves or rolls back: `broad` goes on as `source` would, with the same handles, pair ids and events. It keeps
+// Copies a state: `broad` goes on as `source` would, with the same handles, pair ids and events. It keeps
 // its own options, and allocates nothing if it has been as large.
-enum QdStatus qd_broad_copy(struct QdBroad *broad,
-                            const struct QdBroad *source);
+enum QdStatus qd_broad_copy(struct QdBroad *broad, const struct QdBroad *source);
 
 // Adds a proxy with a value of the caller's, such as an index or a pointer.
 enum QdStatus qd_broad_insert(struct QdBroad *broad,
@@ -359,6 +410,18 @@ enum QdStatus qd_broad_refilter(struct QdBroad *broad, struct QdHandle handle);
 // Packs the trees into Morton order, which makes searches of a large world faster. It changes no event.
 enum QdStatus qd_broad_linearize(struct QdBroad *broad);
 
+// Removes every proxy and pair at once, without events, and keeps the memory. All handles become stale.
+enum QdStatus qd_broad_clear(struct QdBroad *broad);
+
+// Gives back spare memory, and with it the last step's events. Handles and the ids of live pairs stay as they
+// are, but later ones may differ from what they would have been.
+enum QdStatus qd_broad_shrink(struct QdBroad *broad);
+
+// A box around all the proxies, which after edits may be larger than it need be. If there are none, its minima
+// are infinity and its maxima minus infinity.
+enum QdStatus qd_broad_bounds(const struct QdBroad *broad,
+                              struct QdBox *bounds);
+
 // Counts the proxies and pairs, in constant time.
 enum QdStatus qd_broad_counts(const struct QdBroad *broad, struct QdCounts *counts);
 
@@ -368,30 +431,8 @@ enum QdStatus qd_broad_validate(const struct QdBroad *broad);
 // `qd_broad_update` for many proxies, which is faster. If a move is refused, none is made.
 enum QdStatus qd_broad_update_many(struct QdBroad *broad, const struct QdMove *moves, size_t count);
 
-// The same in doubles.
-enum QdStatus qd_broad_update_many_d(struct QdBroad *broad, const struct QdMoveD *moves, size_t count);
-
 // `qd_broad_update_fat` for many proxies, which is faster. If a move is refused, none is made.
 enum QdStatus qd_broad_update_many_fat(struct QdBroad *broad, const struct QdFatMove *moves, size_t count);
-
-// The same in doubles.
-enum QdStatus qd_broad_update_many_fat_d(struct QdBroad *broad, const struct QdFatMoveD *moves, size_t count);
-
-// Finds the proxies that overlap a region, among those of one side whose category has a bit of `mask`.
-enum QdStatus qd_broad_query(const struct QdBroad *broad,
-                             struct QdRegion region,
-                             uint32_t side,
-                             uint64_t mask,
-                             QdBroadQueryFn callback,
-                             void *context);
-
-// Finds the proxies that a probe hits, nearest first, among the same.
-enum QdStatus qd_broad_cast(const struct QdBroad *broad,
-                            struct QdProbe probe,
-                            uint32_t side,
-                            uint64_t mask,
-                            QdBroadCastFn callback,
-                            void *context);
 
 // Brings the pairs up to date with the edits since the last step, and reports the difference. `allow` may be
 // null. A step that fails at the limit consumes nothing, so raise that and step again.
@@ -417,6 +458,18 @@ enum QdStatus qd_broad_pair_values(const struct QdBroad *broad,
                                    size_t count,
                                    struct QdPairValues *values);
 
+// Makes a snapshot of an empty broad phase.
+enum QdStatus qd_snapshot_create(struct QdSnapshot **snapshot);
+
+// Frees a snapshot.
+enum QdStatus qd_snapshot_destroy(struct QdSnapshot *snapshot);
+
+// Replaces the snapshot with the present state, edits since the last step included.
+enum QdStatus qd_broad_save(struct QdBroad *broad, struct QdSnapshot *snapshot);
+
+// Goes back to a saved state, from which the same calls give the same handles, pair ids and events.
+enum QdStatus qd_broad_restore(struct QdBroad *broad, const struct QdSnapshot *snapshot);
+
 // Makes an empty tree, with the default options.
 enum QdStatus qd_tree_create(struct QdTree **tree);
 
@@ -430,8 +483,64 @@ enum QdStatus qd_tree_set_options(struct QdTree *tree, struct QdOptions options)
 // the same position was last time.
 enum QdStatus qd_tree_refresh(struct QdTree *tree, struct QdBoxArray boxes);
 
+// The same, with a filter for each box, which pairs must then pass. A refresh without filters clears them.
+enum QdStatus qd_tree_refresh_filtered(struct QdTree *tree,
+                                       struct QdBoxArray boxes,
+                                       const struct QdFilter *filters);
+
 // Refreshes the tree, and lists every two boxes that overlap. Past the limit it lists none, but is refreshed.
 enum QdStatus qd_tree_find_pairs(struct QdTree *tree, struct QdBoxArray boxes, struct QdTreePairs *pairs);
+
+// The same, with a filter for each box. Overlaps that the filters turn down cost next to nothing.
+enum QdStatus qd_tree_find_pairs_filtered(struct QdTree *tree,
+                                          struct QdBoxArray boxes,
+                                          const struct QdFilter *filters,
+                                          struct QdTreePairs *pairs);
+
+// Lists every two boxes of the tree as it is whose nearest points are at most `distance` apart. At 0 they overlap.
+enum QdStatus qd_tree_pairs_within(struct QdTree *tree,
+                                   float distance,
+                                   struct QdTreePairs *pairs);
+
+// Lists every box of `tree` and box of `other` that overlap, and that their filters allow.
+enum QdStatus qd_tree_pairs_with(struct QdTree *tree, const struct QdTree *other, struct QdTreePairs *pairs);
+
+// The box around all the boxes. If there are none, its minima are infinity and its maxima minus infinity.
+enum QdStatus qd_tree_bounds(const struct QdTree *tree, struct QdBox *bounds);
+
+// Removes every box, and keeps the memory.
+enum QdStatus qd_tree_clear(struct QdTree *tree);
+
+// Gives back spare memory, and with it the pairs that were last listed.
+enum QdStatus qd_tree_shrink(struct QdTree *tree);
+
+// Writes the tree and its filters as versioned, checksummed bytes, if they fit. `size` is how many there are, so a
+// call with a capacity of 0 asks for that.
+enum QdStatus qd_tree_to_bytes(const struct QdTree *tree,
+                               void *bytes,
+                               size_t capacity,
+                               size_t *size);
+
+// Replaces the tree with a copy of one that was saved, in C or in Rust. The bytes are checked, and need no alignment.
+enum QdStatus qd_tree_from_bytes(struct QdTree *tree,
+                                 const void *bytes,
+                                 size_t size);
+
+// Finds the proxies that overlap a region, among those of one side whose category has a bit of `mask`.
+enum QdStatus qd_broad_query(const struct QdBroad *broad,
+                             struct QdRegion region,
+                             uint32_t side,
+                             uint64_t mask,
+                             QdBroadQueryFn callback,
+                             void *context);
+
+// Finds the proxies that a probe hits, nearest first, among the same.
+enum QdStatus qd_broad_cast(const struct QdBroad *broad,
+                            struct QdProbe probe,
+                            uint32_t side,
+                            uint64_t mask,
+                            QdBroadCastFn callback,
+                            void *context);
 
 // Finds the boxes that overlap a region.
 enum QdStatus qd_tree_query(const struct QdTree *tree,
@@ -439,11 +548,84 @@ enum QdStatus qd_tree_query(const struct QdTree *tree,
                             QdTreeQueryFn callback,
                             void *context);
 
+// The same, among those whose category has a bit of `mask`.
+enum QdStatus qd_tree_query_among(const struct QdTree *tree,
+                                  struct QdRegion region,
+                                  uint64_t mask,
+                                  QdTreeQueryFn callback,
+                                  void *context);
+
 // Finds the boxes that a probe hits, nearest first.
 enum QdStatus qd_tree_cast(const struct QdTree *tree,
                            struct QdProbe probe,
                            QdTreeCastFn callback,
                            void *context);
+
+// The same, among those whose category has a bit of `mask`.
+enum QdStatus qd_tree_cast_among(const struct QdTree *tree,
+                                 struct QdProbe probe,
+                                 uint64_t mask,
+                                 QdTreeCastFn callback,
+                                 void *context);
+
+// Makes a batch, with the default options.
+enum QdStatus qd_batch_create(struct QdBatch **batch);
+
+// Frees a batch.
+enum QdStatus qd_batch_destroy(struct QdBatch *batch);
+
+// Replaces the options, at any time. `pair_limit` is the most answers to one batch.
+enum QdStatus qd_batch_set_options(struct QdBatch *batch, struct QdOptions options);
+
+// Finds the proxies that overlap each of `count` boxes, among those of one side whose category has a bit of `mask`.
+enum QdStatus qd_broad_query_many(const struct QdBroad *broad,
+                                  const struct QdBox *windows,
+                                  size_t count,
+                                  uint32_t side,
+                                  uint64_t mask,
+                                  struct QdBatch *batch,
+                                  struct QdAnswers *answers);
+
+// Finds the `most` nearest hits of each of `count` probes, among the same. Either all the probes are of
+// `qd_probe_nearest`, or none is.
+enum QdStatus qd_broad_cast_many(const struct QdBroad *broad,
+                                 const struct QdProbe *probes,
+                                 size_t count,
+                                 size_t most,
+                                 uint32_t side,
+                                 uint64_t mask,
+                                 struct QdBatch *batch,
+                                 struct QdAnswers *answers);
+
+// As `qd_broad_query_many`, in a tree.
+enum QdStatus qd_tree_query_many(const struct QdTree *tree,
+                                 const struct QdBox *windows,
+                                 size_t count,
+                                 uint64_t mask,
+                                 struct QdBatch *batch,
+                                 struct QdAnswers *answers);
+
+// As `qd_broad_cast_many`, in a tree.
+enum QdStatus qd_tree_cast_many(const struct QdTree *tree,
+                                const struct QdProbe *probes,
+                                size_t count,
+                                size_t most,
+                                uint64_t mask,
+                                struct QdBatch *batch,
+                                struct QdAnswers *answers);
+
+// The smallest box of floats around a box of doubles. One that is inverted, or reaches beyond the range of
+// floats, gives one that cannot be stored.
+struct QdBox qd_box_around(struct QdBoxD aabb);
+
+// A box in doubles.
+struct QdRegion qd_region_box_d(struct QdBoxD aabb);
+
+// `qd_broad_update_many` in doubles.
+enum QdStatus qd_broad_update_many_d(struct QdBroad *broad, const struct QdMoveD *moves, size_t count);
+
+// `qd_broad_update_many_fat` in doubles.
+enum QdStatus qd_broad_update_many_fat_d(struct QdBroad *broad, const struct QdFatMoveD *moves, size_t count);
 
 #ifdef __cplusplus
 }  // extern "C"

@@ -4,18 +4,28 @@ use std::mem::MaybeUninit;
 use std::ptr;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicPtr, AtomicUsize};
-use std::sync::{RwLock, TryLockError};
+
+use atomic_refcell::AtomicRefCell;
 
 use crate::QdStatus::{self, QD_ERROR_BUSY, QD_ERROR_INTERNAL};
-use crate::status::{Failure, Outcome, call, fail, required};
+use crate::status::{Outcome, call, fail, required};
 
 /// An index `I`, and the scratch `S` that only edits use. No call ever waits for the lock.
 #[derive(Default)]
 pub(crate) struct Guarded<I, S> {
-    lock: RwLock<(I, S)>,
+    /// Unlike a lock that can wait, this is released by a plain store.
+    lock: AtomicRefCell<Contents<I, S>>,
     /// The thread on which an edit is calling back and has lent the index, or 0.
     borrower: AtomicUsize,
     lent: AtomicPtr<I>,
+}
+
+#[derive(Default)]
+struct Contents<I, S> {
+    index: I,
+    scratch: S,
+    /// An edit that panics leaves this set.
+    is_unfinished: bool,
 }
 
 fn this_thread() -> usize {
@@ -23,11 +33,13 @@ fn this_thread() -> usize {
     MARK.with(|mark| ptr::from_ref(mark).addr())
 }
 
-#[cold]
-fn refusal<T>(error: TryLockError<T>, if_busy: &str) -> Failure {
-    match error {
-        TryLockError::WouldBlock => fail(QD_ERROR_BUSY, if_busy),
-        TryLockError::Poisoned(_) => fail(QD_ERROR_INTERNAL, "an earlier edit met a bug; destroy the object"),
+impl<I, S> Contents<I, S> {
+    #[inline]
+    fn check(&self) -> Outcome {
+        match self.is_unfinished {
+            true => Err(fail(QD_ERROR_INTERNAL, "an earlier edit met a bug; destroy the object")),
+            false => Ok(()),
+        }
     }
 }
 
@@ -37,20 +49,24 @@ const IN_USE: &str =
 impl<I, S> Guarded<I, S> {
     #[inline]
     pub fn read(&self, body: impl FnOnce(&I) -> Outcome) -> Outcome {
-        match self.lock.try_read() {
-            Ok(guard) => body(&guard.0),
+        match self.lock.try_borrow() {
+            Ok(contents) => contents.check().and_then(|()| body(&contents.index)),
             // SAFETY: only this thread stores its own mark, so `lend` is below us on the stack with the borrow.
             Err(_) if self.borrower.load(Relaxed) == this_thread() => {
                 body(unsafe { &*self.lent.load(Relaxed) })
             }
-            Err(error) => Err(refusal(error, "an object cannot be read while it is being edited")),
+            Err(_) => Err(fail(QD_ERROR_BUSY, "an object cannot be read while it is being edited")),
         }
     }
 
     #[inline]
     pub fn edit(&self, body: impl FnOnce(&mut I, &mut S) -> Outcome) -> Outcome {
-        let (index, scratch) = &mut *self.lock.try_write().map_err(|error| refusal(error, IN_USE))?;
-        body(index, scratch)
+        let contents = &mut *self.lock.try_borrow_mut().map_err(|_| fail(QD_ERROR_BUSY, IN_USE))?;
+        contents.check()?;
+        contents.is_unfinished = true;
+        let outcome = body(&mut contents.index, &mut contents.scratch);
+        contents.is_unfinished = false;
+        outcome
     }
 
     /// Lets `callback` read the index from within an edit. It is a call of C, which does not unwind.
@@ -96,7 +112,7 @@ pub(crate) trait Object: Default {
         call(|| {
             // SAFETY: it is null, or came from `create`.
             let lock = &required(unsafe { object.as_ref() }, Self::NAME)?.guarded().lock;
-            if let Err(TryLockError::WouldBlock) = lock.try_write() {
+            if lock.try_borrow_mut().is_err() {
                 return Err(fail(QD_ERROR_BUSY, IN_USE));
             }
             // SAFETY: no call is using it.

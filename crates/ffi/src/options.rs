@@ -1,9 +1,6 @@
 //! An object's limit, and who runs its parallel work: nobody, the host's parallel-for, or threads of its own.
 
-use std::any::Any;
 use std::ffi::c_void;
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::thread::{self, JoinHandle};
 
@@ -89,32 +86,21 @@ struct Host(QdOptions);
 unsafe impl Send for Host {}
 unsafe impl Sync for Host {}
 
-/// The tasks of one call of the host's function, and a panic on its way round the host's frames.
-struct Job<'a> {
-    task: &'a (dyn Fn(usize) + Sync),
-    panic: Mutex<Option<Box<dyn Any + Send>>>,
-}
+type Task<'a> = &'a (dyn Fn(usize) + Sync);
 
 impl Host {
-    fn run(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
-        unsafe extern "C" fn run_task(index: usize, job: *mut c_void) {
+    /// The library's tasks catch their own panics, so none unwinds into the host.
+    fn run(&self, count: usize, task: Task<'_>) {
+        unsafe extern "C" fn run_task(index: usize, task: *mut c_void) {
             // SAFETY: the host passes on the pointer below, and only until it returns.
-            let job = unsafe { &*job.cast::<Job<'_>>() };
-            if let Err(panic) = without_traps(|| catch_unwind(AssertUnwindSafe(|| (job.task)(index))))
-                && let Ok(mut kept) = job.panic.try_lock()
-            {
-                kept.get_or_insert(panic);
-            }
+            let task = unsafe { *task.cast::<Task<'_>>() };
+            without_traps(|| task(index));
         }
 
-        let job = Job { task, panic: Mutex::new(None) };
         if let Some(parallel_for) = self.0.parallel_for {
-            let task_context = (&raw const job).cast_mut().cast();
-            // SAFETY: the job outlives the call.
+            let task_context = (&raw const task).cast_mut().cast();
+            // SAFETY: the task outlives the call.
             with_host_traps(|| unsafe { parallel_for(count, run_task, task_context, self.0.context) });
-        }
-        if let Ok(Some(panic)) = job.panic.into_inner() {
-            resume_unwind(panic);
         }
     }
 }
@@ -146,7 +132,7 @@ impl OwnThreads {
         Ok(Self { pool, _threads: threads })
     }
 
-    fn run(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+    fn run(&self, count: usize, task: Task<'_>) {
         let next = AtomicUsize::new(0);
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
         let drain = || std::iter::from_fn(take).for_each(task);
@@ -154,19 +140,5 @@ impl OwnThreads {
             (1..count).take(self.pool.current_num_threads()).for_each(|_| scope.spawn(|_| drain()));
             drain();
         });
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_panic_in_a_task_goes_round_the_host() {
-        unsafe extern "C" fn in_a_loop(count: usize, task: QdTaskFn, job: *mut c_void, _: *mut c_void) {
-            (0..count).for_each(|index| unsafe { task(index, job) });
-        }
-        let host = Host(QdOptions { parallel_for: Some(in_a_loop), ..QdOptions::default() });
-        assert!(catch_unwind(|| host.run(3, &|index| assert_ne!(index, 1))).is_err());
     }
 }

@@ -35,6 +35,8 @@ pub enum QdStatus {
     QD_ERROR_THREADS = 7,
     /// A bug in the library. An object that was being edited can then only be destroyed.
     QD_ERROR_INTERNAL = 8,
+    /// Bytes are not a saved tree of this face, or are damaged, or are of a newer version.
+    QD_ERROR_FORMAT = 9,
 }
 
 /// What a status means. The text lasts for ever.
@@ -50,6 +52,7 @@ pub extern "C" fn qd_status_message(status: c_int) -> *const c_char {
         (QD_ERROR_BUSY, c"the object is in use by another call"),
         (QD_ERROR_THREADS, c"the threads could not be started"),
         (QD_ERROR_INTERNAL, c"a bug in Quadrille"),
+        (QD_ERROR_FORMAT, c"the bytes are not a saved tree that can be read"),
     ];
     let known = messages.into_iter().find(|&(known, _)| known as c_int == status);
     known.map_or(c"an unknown status", |(_, message)| message).as_ptr()
@@ -99,6 +102,7 @@ impl From<Error> for Failure {
                 QD_ERROR_LIMIT,
                 format_args!("more pairs than the limit of {limit}; raise `pair_limit` in the options"),
             ),
+            Error::InvalidMargin(_) => fail(QD_ERROR_ARGUMENT, "the distance must be zero or more"),
             Error::Corrupt(_) => fail(QD_ERROR_INTERNAL, error),
             _ => fail(QD_ERROR_ARGUMENT, error),
         }

@@ -1,33 +1,10 @@
-//! The plain values that cross the boundary, and their Rust twins.
+//! The plain values that cross the boundary in every face, and their Rust twins.
 
+use std::ffi::c_void;
 use std::hint::black_box;
 use std::mem::{offset_of, transmute};
 
-use quadrille::{Aabb, Filter, Handle, Pair, Proxy};
-
-use crate::traps::without_traps;
-
-/// A closed, axis-aligned box. A point is a box.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdBox {
-    pub min_x: f32,
-    pub min_y: f32,
-    pub max_x: f32,
-    pub max_y: f32,
-}
-
-/// A box in doubles. It is rounded outward on its way in, so no true overlap is lost.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdBoxD {
-    pub min_x: f64,
-    pub min_y: f64,
-    pub max_x: f64,
-    pub max_y: f64,
-}
+use quadrille::{Filter, Handle, Pair};
 
 /// Names one proxy of one broad phase, and nothing once that is removed. All zeros is the null handle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -60,65 +37,6 @@ const _: () = assert!(
         && size_of::<Handle>() == size_of::<QdHandle>()
 );
 
-/// An object as the broad phase sees it. Start from `qd_proxy_moving` or `qd_proxy_fixed`.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[repr(C)]
-pub struct QdProxy {
-    /// The stored box.
-    pub aabb: QdBox,
-    /// What it is.
-    pub category: u64,
-    /// What it pairs with. Two proxies pair if each one's mask has a bit of the other's category.
-    pub mask: u64,
-    /// Members of one group, such as the shapes of a body, never pair. 0 is no group.
-    pub group: u32,
-    /// Whether it is static. It can still be given a new box.
-    pub fixed: bool,
-    /// Two fixed proxies pair only if one is a sensor.
-    pub sensor: bool,
-}
-
-/// The smallest box of floats around a box of doubles. One that is inverted, or reaches beyond the range of
-/// floats, gives one that cannot be stored.
-#[unsafe(no_mangle)]
-pub extern "C" fn qd_box_around(aabb: QdBoxD) -> QdBox {
-    without_traps(|| Aabb::from(aabb).into())
-}
-
-/// A proxy of category 1 that pairs with everything. One that rests costs nothing.
-#[unsafe(no_mangle)]
-pub extern "C" fn qd_proxy_moving(aabb: QdBox) -> QdProxy {
-    Proxy::moving(aabb.into()).into()
-}
-
-/// The same, as a part of the static world.
-#[unsafe(no_mangle)]
-pub extern "C" fn qd_proxy_fixed(aabb: QdBox) -> QdProxy {
-    Proxy::fixed(aabb.into()).into()
-}
-
-impl From<QdBox> for Aabb {
-    #[inline]
-    fn from(aabb: QdBox) -> Self {
-        // SAFETY: both are four floats, in the same order.
-        unsafe { transmute::<QdBox, Self>(aabb) }
-    }
-}
-
-impl From<QdBoxD> for Aabb {
-    #[inline]
-    fn from(aabb: QdBoxD) -> Self {
-        Self::from_f64([aabb.min_x, aabb.min_y], [aabb.max_x, aabb.max_y])
-    }
-}
-
-impl From<Aabb> for QdBox {
-    #[inline]
-    fn from(Aabb { min: [min_x, min_y], max: [max_x, max_y] }: Aabb) -> Self {
-        Self { min_x, min_y, max_x, max_y }
-    }
-}
-
 /// A generation of 0 is no `Handle`, and becomes the one that reaches nothing.
 impl From<QdHandle> for Handle {
     #[inline]
@@ -148,14 +66,100 @@ impl From<Pair> for QdPair {
     }
 }
 
-impl From<QdProxy> for Proxy {
-    fn from(QdProxy { aabb, category, mask, group, fixed, sensor }: QdProxy) -> Self {
-        Self { aabb: aabb.into(), fixed, sensor, filter: Filter { category, mask, group } }
-    }
+/// The sizes of a broad phase.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct QdCounts {
+    /// The number of proxies.
+    pub proxies: usize,
+    /// The number of pairs as of the last step.
+    pub pairs: usize,
+    /// A number above every pair id so far: the length for an array of contacts.
+    pub pair_id_bound: usize,
 }
 
-impl From<Proxy> for QdProxy {
-    fn from(Proxy { aabb, fixed, sensor, filter: Filter { category, mask, group } }: Proxy) -> Self {
-        Self { aabb: aabb.into(), category, mask, group, fixed, sensor }
-    }
+/// The pairs that began and ended in one step, each sorted by handle. The arrays belong to the broad phase,
+/// and last until it is next stepped, shrunk or destroyed, so proxies can be edited while they are read.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct QdEvents {
+    pub began: *const QdPair,
+    pub began_count: usize,
+    /// A removed proxy appears under its old handle.
+    pub ended: *const QdPair,
+    pub ended_count: usize,
+}
+
+/// The values of the two proxies of a pair.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct QdPairValues {
+    pub a: u64,
+    pub b: u64,
+}
+
+/// Boxes in the caller's memory, such as a field of each element of an array. They need no alignment, and are
+/// read only during the call.
+#[derive(Clone, Copy, Debug)]
+#[repr(C)]
+pub struct QdBoxArray {
+    /// The first box.
+    pub first: *const c_void,
+    /// The number of boxes.
+    pub count: usize,
+    /// The bytes from one box's start to the next's, or 0 if they are packed.
+    pub stride: usize,
+    /// Whether each is laid out as a `QdBoxD`, and not as a `QdBox`. A tree of doubles takes doubles either way.
+    pub doubles: bool,
+}
+
+/// The positions of two boxes that pair: the lower first or, between two trees, the one in the first tree.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct QdTreePair {
+    pub a: u32,
+    pub b: u32,
+}
+
+/// The pairs of a tree. The array belongs to the tree, and lasts until its next search for pairs.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+#[allow(missing_docs)]
+pub struct QdTreePairs {
+    pub pairs: *const QdTreePair,
+    pub count: usize,
+}
+
+/// Which boxes may pair: those whose masks each have a bit of the other's category, unless they share a group.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C)]
+pub struct QdFilter {
+    /// What it is. A box without a filter has 1.
+    pub category: u64,
+    /// What it pairs with. A box without a filter has `QD_MASK_ALL`.
+    pub mask: u64,
+    /// 0 is no group.
+    pub group: u32,
+}
+
+// Filters are read where they lie.
+const _: () = assert!(
+    size_of::<Filter>() == size_of::<QdFilter>()
+        && offset_of!(Filter, mask) == offset_of!(QdFilter, mask)
+        && offset_of!(Filter, group) == offset_of!(QdFilter, group)
+);
+
+/// The answers to a batch of queries. The arrays belong to the batch, and last until it is next used.
+#[derive(Clone, Copy, Debug, Default)]
+#[repr(C)]
+pub struct QdAnswers {
+    /// Those of query `i` are from `starts[i]` up to `starts[i + 1]`.
+    pub starts: *const usize,
+    /// The value of each proxy that was found or, in a tree, the position of each box.
+    pub values: *const u64,
+    /// For probes, the distance to each. Otherwise null.
+    pub distances: *const f64,
 }

@@ -10,12 +10,33 @@ function(add_test_program name)
     set_target_properties(test_${name} PROPERTIES C_STANDARD 99 C_EXTENSIONS OFF)
     target_compile_options(test_${name} PRIVATE -O1 -g -ffp-contract=off -Wall -Wextra -Wpedantic -Werror)
     target_link_libraries(test_${name} PRIVATE quadrille::static)
+    if(MINGW)
+        target_link_libraries(test_${name} PRIVATE pthread -static)
+    endif()
+endfunction()
+
+function(add_run_test name source)
+    add_test_program(${name} ${source})
+    add_test(NAME ${name} COMMAND ${CMAKE_CROSSCOMPILING_EMULATOR} ${QUADRILLE_TEST_RUNNER} $<TARGET_FILE:test_${name}>)
 endfunction()
 
 foreach(name events faults pass queries threads)
-    add_test_program(${name} ${name}.c)
-    add_test(NAME ${name} COMMAND ${QUADRILLE_TEST_RUNNER} $<TARGET_FILE:test_${name}>)
+    add_run_test(${name} ${name}.c)
 endforeach()
+
+foreach(face 2f32 3f32 2f64 3f64)
+    if(face STREQUAL 2f32 OR "include/quadrille_${face}.h" IN_LIST headers)
+        add_run_test(face_${face} faces.c)
+        target_compile_definitions(test_face_${face} PRIVATE FACE_${face})
+    endif()
+endforeach()
+
+add_executable(falling_shared ../examples/falling.c)
+target_link_libraries(falling_shared PRIVATE quadrille::shared)
+# Windows looks for a DLL beside the program.
+set_target_properties(falling_shared PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
+add_test(NAME shared COMMAND falling_shared)
+set_tests_properties(shared PROPERTIES PASS_REGULAR_EXPRESSION "floor meets ball")
 
 # Valgrind has neither traps nor flush-to-zero, so these run without QUADRILLE_TEST_RUNNER.
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|aarch64|arm64)$")
@@ -32,6 +53,11 @@ endif()
 if(QUADRILLE_HAS_GLIBC)
     add_test_program(memory memory.c)
     add_test(NAME memory COMMAND test_memory)
+endif()
+
+# The rest runs the host's own tools on the libraries.
+if(CMAKE_CROSSCOMPILING OR WIN32)
+    return()
 endif()
 
 add_subdirectory(linking)

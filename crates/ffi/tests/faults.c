@@ -117,9 +117,9 @@ static void bad_arguments_are_errors(void) {
     FAILS(qd_tree_refresh(tree, (QdBoxArray){&far, 1, 16, true}), QD_ERROR_ARGUMENT, "stride of 16");
     FAILS(qd_tree_refresh(tree, (QdBoxArray){&far, 2, SIZE_MAX, false}), QD_ERROR_ARGUMENT, "stride");
     FAILS(qd_tree_refresh(tree, (QdBoxArray){&far, SIZE_MAX, 0, false}), QD_ERROR_LIMIT, "at most");
-    for (int status = -1; status <= QD_ERROR_INTERNAL + 1; status++) {
+    for (int status = -1; status <= QD_ERROR_FORMAT + 1; status++) {
         CHECK(!strstr(qd_status_message(status), "unknown") ==
-              (status >= QD_OK && status <= QD_ERROR_INTERNAL));
+              (status >= QD_OK && status <= QD_ERROR_FORMAT));
     }
 }
 

@@ -138,7 +138,7 @@ static void odd_queries_have_plain_answers(void) {
     CHECK(!hits(qd_probe_ray(0, 9, NAN, 0, 99), 99) && !hits(qd_probe_ray(0, 9, INFINITY, 0, 99), 99));
     CHECK(!hits(qd_probe_ray(0, 9, 1, 0, NAN), 99));
     FAILS(qd_tree_cast(tree, qd_probe_ray(1e39, 0, -1, 0, 1), box_hit, NULL), QD_ERROR_ARGUMENT,
-          "range of floats");
+          "range of the boxes");
 }
 
 // Each query just touches one point. Its numbers are exact in doubles, and too long for floats.

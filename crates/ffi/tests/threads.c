@@ -1,6 +1,6 @@
 // Results are the same whoever does the work, no thread starts unasked, and many threads can query at once.
 #define _POSIX_C_SOURCE 200809L
-#include <glob.h>
+#include <dirent.h>
 #include <pthread.h>
 #include <time.h>
 
@@ -15,10 +15,11 @@ static QdMove moves[COUNT];
 
 // Only Linux lists them. Elsewhere this is always 0.
 static size_t thread_count(void) {
-    glob_t threads;
-    if (glob("/proc/self/task/*", 0, NULL, &threads)) return 0;
-    size_t count = threads.gl_pathc;
-    globfree(&threads);
+    DIR *threads = opendir("/proc/self/task");
+    if (!threads) return 0;
+    size_t count = 0;
+    for (struct dirent *entry; (entry = readdir(threads));) count += entry->d_name[0] != '.';
+    closedir(threads);
     return count;
 }
 

@@ -14,9 +14,9 @@ static void index_destroy(cpSpatialIndex *base) {
     members_free(&index->members);
     *(index == world->awake ? &world->awake : &world->resting) = NULL;
     if (world->awake || world->resting) return;
-    require(qd_broad_destroy(world->broad));
-    require(qd_tree_destroy(world->tree));
-    hints_free(&world->hints);
+    require(qd_2f64_broad_destroy(world->broad));
+    pairs_free(&world->pairs);
+    cpfree(world->moves);
     cpfree(world->shapes);
     cpfree(world->boxes);
     cpfree(world);
@@ -31,7 +31,7 @@ static void index_each(cpSpatialIndex *base, cpSpatialIndexIteratorFunc visit, v
     for (size_t at = 0; at < members->count; at++) {
         const Member *member = &members->list[at];
         // A step comes here to make each shape's box from its body's transform.
-        if (at + 2 * AHEAD < members->count) {
+        if (members->count > CACHED_SHAPES && at + 2 * AHEAD < members->count) {
             prefetch_shape(member[2 * AHEAD].shape);
             PREFETCH(&member[AHEAD].shape->body->transform.a);
             PREFETCH(&member[AHEAD].shape->body->transform.ty);
@@ -48,24 +48,30 @@ static cpBool index_contains(cpSpatialIndex *base, void *shape, cpHashValue hash
 static void index_insert(cpSpatialIndex *base, void *shape, cpHashValue hash) {
     Index *index = (Index *)base;
     if (index_contains(base, shape, hash)) return;
-    place(index, members_add(&index->members, shape));
-    // A space may be queried without ever being stepped.
-    size_t total = index->world->awake->members.count + index->world->resting->members.count;
-    if (total % 1024 == 0) follow_shapes(index->world);
+    World *world = index->world;
+    Member *member = members_add(&index->members, shape);
+    if (world->leaving.shape == shape && world->leaving_id == hash) {
+        member->proxy = world->leaving.proxy;
+        world->leaving = (Member){0};
+    }
+    place(index, member);
 }
 
 static void index_remove(cpSpatialIndex *base, void *shape, cpHashValue hash) {
-    (void)hash;
     Index *index = (Index *)base;
+    World *world = index->world;
     Member *member = members_find(&index->members, shape);
     if (!member) return;
-    withdraw(index->world, member);
+    withdraw(world, &world->leaving);
+    world->leaving = *member;
+    world->leaving_id = hash;
+    if (has_proxy(member)) world->shapes[member->proxy.index] = NULL;
     members_remove(&index->members, member);
 }
 
 static void index_reindex(cpSpatialIndex *base) {
-    follow_shapes(((Index *)base)->world);
-    place_all((Index *)base);
+    Index *index = (Index *)base;
+    for (size_t at = 0; at < index->members.count; at++) place(index, &index->members.list[at]);
 }
 
 // Chipmunk asks this of both indexes, without knowing which has the shape.
@@ -108,8 +114,8 @@ cpBool quadrille_chipmunk_use(cpSpace *space) {
     if (!space || space->locked) return cpFalse;
     if (space->staticShapes->klass == &index_class) return cpTrue;
     World *world = allocated(cpcalloc(1, sizeof *world));
-    require(qd_broad_create(&world->broad));
-    require(qd_tree_create(&world->tree));
+    require(qd_2f64_broad_create(&world->broad));
+    require(qd_2f64_broad_set_options(world->broad, (QdOptions){.pair_limit = SIZE_MAX}));
     world->segment_callbacks = learn_segment_callbacks();
     world->resting = index_new(world, QD_SIDE_FIXED, NULL);
     world->awake = index_new(world, QD_SIDE_MOVING, &world->resting->base);

@@ -4,13 +4,14 @@
 
 #include "support.h"
 
-#define NOT_IN_TREE UINT32_MAX
-
-// It has a proxy or an id in the tree, or neither while its box has a NaN and so overlaps nothing.
 typedef struct Member {
     cpShape *shape;
+    // Null while the shape's box has a NaN, and so overlaps nothing.
     QdHandle proxy;
-    uint32_t tree_id;
+    // The proxy's box.
+    Qd2f64Box stored;
+    // After this many steps a fat box that was stretched along the way is made anew, in case the shape has stopped.
+    uint32_t steps_left;
 } Member;
 
 typedef struct Members {
@@ -59,7 +60,7 @@ static inline void members_unlink(Members *members, const Member *member) {
 static inline Member *members_add(Members *members, cpShape *shape) {
     members->list = with_room(members->list, &members->capacity, members->count + 1, sizeof(Member));
     Member *member = &members->list[members->count++];
-    *member = (Member){.shape = shape, .tree_id = NOT_IN_TREE};
+    *member = (Member){.shape = shape};
     members_link(members, member);
     return member;
 }

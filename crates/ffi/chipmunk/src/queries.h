@@ -2,38 +2,44 @@
 
 #pragma once
 
+#include <float.h>
+
 #include "world.h"
+
+// So few, such as the walls of a room, are tested in less time than a call of the library takes.
+enum { FEW_SHAPES = 16 };
 
 typedef struct BoxQuery {
     const World *world;
+    cpBB bb;
     void *object;
     cpSpatialIndexQueryFunc visit;
     void *data;
 } BoxQuery;
 
-static bool visit_proxy_in_box(QdHandle proxy, uint64_t value, void *context) {
-    (void)proxy;
+static bool visit_in_box(QdHandle proxy, uint64_t value, void *context) {
+    (void)value;
     const BoxQuery *query = context;
-    query->visit(query->object, shape_of(value), 0, query->data);
-    return true;
-}
-
-static bool visit_id_in_box(uint32_t id, void *context) {
-    const BoxQuery *query = context;
-    cpShape *shape = awake_shape(query->world, id);
-    if (shape) query->visit(query->object, shape, 0, query->data);
+    cpShape *shape = query->world->shapes[proxy.index];
+    if (shape && boxes_overlap(query->bb, query->world->boxes[proxy.index])) {
+        query->visit(query->object, shape, 0, query->data);
+    }
     return true;
 }
 
 static void query_box(cpSpatialIndex *base, void *object, cpBB bb, cpSpatialIndexQueryFunc visit,
                       void *data) {
     const Index *index = (Index *)base;
-    const World *world = index->world;
     if (has_nan(bb)) return;
-    BoxQuery query = {world, object, visit, data};
-    QdRegion region = qd_region_box_d(box_in_frame(bb, world->origin));
-    if (index == world->awake) require(qd_tree_query(world->tree, region, visit_id_in_box, &query));
-    require(qd_broad_query(world->broad, region, index->side, QD_MASK_ALL, visit_proxy_in_box, &query));
+    BoxQuery query = {index->world, bb, object, visit, data};
+    if (index->members.count <= FEW_SHAPES) {
+        for (size_t at = 0; at < index->members.count; at++) {
+            if (has_proxy(&index->members.list[at])) visit_in_box(index->members.list[at].proxy, 0, &query);
+        }
+        return;
+    }
+    Qd2f64Region region = qd_2f64_region_box(sound_box(bb));
+    require(qd_2f64_broad_query(index->world->broad, region, index->side, QD_MASK_ALL, visit_in_box, &query));
 }
 
 typedef struct SegmentQuery {
@@ -41,23 +47,13 @@ typedef struct SegmentQuery {
     void *object;
     cpSpatialIndexSegmentQueryFunc visit;
     void *data;
-    // The part of the segment that is still of interest.
-    double reach;
 } SegmentQuery;
 
-static double visit_on_segment(SegmentQuery *query, cpShape *shape) {
-    if (shape) query->reach = fmin(query->reach, query->visit(query->object, shape, query->data));
-    return query->reach;
-}
-
-static double visit_proxy_on_segment(QdHandle proxy, uint64_t value, double distance, void *query) {
-    (void)proxy, (void)distance;
-    return visit_on_segment(query, shape_of(value));
-}
-
-static double visit_id_on_segment(uint32_t id, double distance, void *query) {
-    (void)distance;
-    return visit_on_segment(query, awake_shape(((SegmentQuery *)query)->world, id));
+static double visit_on_segment(QdHandle proxy, uint64_t value, double distance, void *context) {
+    (void)value, (void)distance;
+    const SegmentQuery *query = context;
+    cpShape *shape = query->world->shapes[proxy.index];
+    return shape ? query->visit(query->object, shape, query->data) : INFINITY;
 }
 
 static void query_segment(cpSpatialIndex *base, void *object, cpVect a, cpVect b, cpFloat reach,
@@ -65,22 +61,26 @@ static void query_segment(cpSpatialIndex *base, void *object, cpVect a, cpVect b
     const Index *index = (Index *)base;
     const World *world = index->world;
     if (has_nan(cpBBNew(a.x, a.y, b.x, b.y))) return;
-    SegmentQuery query = {world, object, visit, data, reach};
-    cpVect origin = world->origin;
-    double size = fabs(a.x) + fabs(a.y) + fabs(b.x) + fabs(b.y) + fabs(origin.x) + fabs(origin.y);
-    // Beyond the radius, this covers the rounding in the change of origin.
-    double margin = segment_radius(&world->segment_callbacks, visit, object) + 4 * DBL_EPSILON * size;
-    if (!isless(size + margin, FLT_MAX)) {
-        // Clamping would bend the segment, so every shape is tried.
+    double size = fabs(a.x) + fabs(a.y) + fabs(b.x) + fabs(b.y);
+    double radius = segment_radius(&world->segment_callbacks, visit, object);
+    // Clamping would bend a segment that is too far, so then every shape is tried.
+    bool is_too_far = !isless(size + radius, FARTHEST);
+    // This covers the rounding of the start and of the direction.
+    radius += 4 * DBL_EPSILON * (size + radius);
+    if (is_too_far || index->members.count <= FEW_SHAPES) {
+        cpBB around = {cpfmin(a.x, b.x) - radius, cpfmin(a.y, b.y) - radius, cpfmax(a.x, b.x) + radius,
+                       cpfmax(a.y, b.y) + radius};
         for (size_t at = 0; at < index->members.count; at++) {
-            cpShape *shape = index->members.list[at].shape;
-            if (!has_nan(shape->bb)) visit_on_segment(&query, shape);
+            const Member *member = &index->members.list[at];
+            if (has_proxy(member) && (is_too_far || boxes_overlap(around, world->boxes[member->proxy.index]))) {
+                visit(object, member->shape, data);
+            }
         }
         return;
     }
-    QdBoxD start = box_in_frame(cpBBNewForCircle(a, (cpFloat)margin), origin);
-    QdProbe probe = qd_probe_sweep(start, (double)b.x - a.x, (double)b.y - a.y, reach);
-    if (index == world->awake) require(qd_tree_cast(world->tree, probe, visit_id_on_segment, &query));
-    probe.reach = query.reach;
-    require(qd_broad_cast(world->broad, probe, index->side, QD_MASK_ALL, visit_proxy_on_segment, &query));
+    Qd2f64Box start = {a.x - radius, a.y - radius, a.x + radius, a.y + radius};
+    Qd2f64Probe probe = qd_2f64_probe_sweep(start, (double)b.x - a.x, (double)b.y - a.y, reach);
+    probe.any_order = true;
+    SegmentQuery query = {world, object, visit, data};
+    require(qd_2f64_broad_cast(world->broad, probe, index->side, QD_MASK_ALL, visit_on_segment, &query));
 }

@@ -1,9 +1,9 @@
-// Growing arrays, prefetching, and the errors that Chipmunk gives an index no way to report.
+// Growing arrays, the overlap test, prefetching, and the errors that Chipmunk gives an index no way to report.
 
 #pragma once
 
 #include <chipmunk/chipmunk_private.h>
-#include <quadrille.h>
+#include <quadrille_2f64.h>
 
 // The adapter checks what it passes, so this fails only at the library's most objects, or on a bug. Like
 // Chipmunk's own checks, it prints a message and aborts, since going on would lose collisions.
@@ -23,8 +23,13 @@ static inline void *with_room(void *items, size_t *capacity, size_t count, size_
     return allocated(*capacity <= SIZE_MAX / item_size ? cprealloc(items, *capacity * item_size) : NULL);
 }
 
-// How many turns of a loop ahead its memory is fetched.
-enum { AHEAD = 12 };
+// As cpBBIntersects, without its branches.
+static inline bool boxes_overlap(cpBB a, cpBB b) {
+    return (a.l <= b.r) & (b.l <= a.r) & (a.b <= b.t) & (b.b <= a.t);
+}
+
+// How many turns of a loop ahead its memory is fetched, and how many shapes stay in the cache without that.
+enum { AHEAD = 12, CACHED_SHAPES = 2000 };
 
 #ifdef __GNUC__
 #define PREFETCH(address) __builtin_prefetch(address)

@@ -1,15 +1,20 @@
-// Where the shapes of a space are kept.
+// Where the shapes of a space are kept: all in one broad phase, in doubles.
 //
-// All awake shapes move in every step, so a step puts them in the linear tree. Static and sleeping shapes are
-// fixed proxies of a broad phase, which needs no work while they rest. An awake shape that is added or
-// reindexed between steps waits there too, as a moving proxy, so a query sees it without writing anything.
+// Static and sleeping shapes are fixed proxies. An awake shape has a fat box, so the broad phase hears of it only
+// when it leaves that.
 
 #pragma once
 
-#include "frame.h"
-#include "hints.h"
 #include "members.h"
+#include "pairs.h"
 #include "radius.h"
+
+// A fat box has a margin of this share of the shape's size, and holds its way for some steps, up to some sizes.
+#define MARGIN 0.1
+enum { STEPS_AHEAD = 12, SIZES_AHEAD = 2 };
+
+// The library takes finite boxes, and probes that start within this. Anything beyond lies on its edge.
+#define FARTHEST 1e100
 
 typedef struct World World;
 
@@ -23,116 +28,112 @@ typedef struct Index {
 // What a space's two indexes share.
 struct World {
     Index *awake, *resting;
-    // A proxy's value is its shape.
-    QdBroad *broad;
-    QdTree *tree;
-    // By id in the tree. A shape is null once it has been removed or reindexed.
+    Qd2f64Broad *broad;
+    // Whether the broad phase has changed since its last step.
+    bool is_edited;
+    // By the index of a proxy's handle: its shape, which is null once removed, and that shape's own box.
     cpShape **shapes;
-    QdBoxD *boxes;
+    cpBB *boxes;
     size_t shape_capacity, box_capacity;
-    // Ids from here on are resting shapes, which were in the tree only for the last step's pairs.
-    size_t awake_ids;
-    // How many more steps keep the resting shapes out of the tree.
-    int steps_apart;
-    Hints hints;
-    cpVect origin;
+    // The shape that was removed last keeps its proxy for now. One that sleeps or wakes is added again at once,
+    // to the other index, and so keeps its pairs.
+    Member leaving;
+    cpHashValue leaving_id;
+    Pairs pairs;
+    Qd2f64Move *moves;
+    size_t move_capacity;
     SegmentCallbacks segment_callbacks;
 };
 
-static inline cpShape *shape_of(uint64_t value) {
-    return (cpShape *)(uintptr_t)value;
+static inline bool has_nan(cpBB bb) {
+    return isunordered(bb.l, bb.r) || isunordered(bb.b, bb.t);
 }
 
-// Null if a query must pass over the id.
-static inline cpShape *awake_shape(const World *world, uint32_t id) {
-    return id < world->awake_ids ? world->shapes[id] : NULL;
+static inline double in_range(double value) {
+    return value < -FARTHEST ? -FARTHEST : value > FARTHEST ? FARTHEST : value;
+}
+
+// A negative radius turns a box inside out.
+static inline Qd2f64Box sound_box(cpBB bb) {
+    return (Qd2f64Box){in_range(cpfmin(bb.l, bb.r)), in_range(cpfmin(bb.b, bb.t)), in_range(cpfmax(bb.l, bb.r)),
+                       in_range(cpfmax(bb.b, bb.t))};
+}
+
+// Returns whether it went beyond the margin.
+static inline bool stretch(double *min, double *max, double way) {
+    double size = *max - *min, margin = MARGIN * size, most = SIZES_AHEAD * size;
+    // A NaN way gives the margin.
+    *min -= -way > margin ? -way < most ? -way : most : margin;
+    *max += way > margin ? way < most ? way : most : margin;
+    return fabs(way) > margin;
+}
+
+static inline void fatten(Member *member) {
+    const cpShape *shape = member->shape;
+    Qd2f64Box box = sound_box(shape->bb);
+    cpVect way = cpvmult(shape->body->v, shape->space ? STEPS_AHEAD * shape->space->curr_dt : 0);
+    bool along_x = stretch(&box.min_x, &box.max_x, way.x), along_y = stretch(&box.min_y, &box.max_y, way.y);
+    member->stored = box;
+    member->steps_left = along_x || along_y ? 4 * STEPS_AHEAD : 0;
 }
 
 static inline bool has_proxy(const Member *member) {
     return member->proxy.generation != 0;
 }
 
-// Hides a member from every search.
 static inline void withdraw(World *world, Member *member) {
-    if (has_proxy(member)) require(qd_broad_remove(world->broad, member->proxy));
-    if (member->tree_id != NOT_IN_TREE) world->shapes[member->tree_id] = NULL;
+    if (!has_proxy(member)) return;
+    require(qd_2f64_broad_remove(world->broad, member->proxy));
+    world->shapes[member->proxy.index] = NULL;
     member->proxy = (QdHandle){0};
-    member->tree_id = NOT_IN_TREE;
+    world->is_edited = true;
 }
 
-// Gives a member a proxy with its shape's present box.
+// Gives a member a proxy on its index's side, around its shape's present box.
 static inline void place(Index *index, Member *member) {
     World *world = index->world;
-    cpBB bb = member->shape->bb;
-    if (has_nan(bb) || !has_proxy(member)) withdraw(world, member);
-    if (has_nan(bb)) return;
-    QdBox box = qd_box_around(box_in_frame(bb, world->origin));
-    if (has_proxy(member)) {
-        require(qd_broad_update(world->broad, member->proxy, box));
-    } else {
-        QdProxy proxy = index == world->resting ? qd_proxy_fixed(box) : qd_proxy_moving(box);
-        require(qd_broad_insert(world->broad, proxy, (uintptr_t)member->shape, &member->proxy));
+    cpShape *shape = member->shape;
+    if (has_nan(shape->bb)) {
+        withdraw(world, member);
+        return;
     }
+    bool is_awake = index == world->awake;
+    member->stored = sound_box(shape->bb);
+    if (is_awake) fatten(member);
+    Qd2f64Proxy proxy = is_awake ? qd_2f64_proxy_moving(member->stored) : qd_2f64_proxy_fixed(member->stored);
+    require(has_proxy(member) ? qd_2f64_broad_set_proxy(world->broad, member->proxy, proxy)
+                              : qd_2f64_broad_insert(world->broad, proxy, 0, &member->proxy));
+    size_t slot = member->proxy.index;
+    world->shapes = with_room(world->shapes, &world->shape_capacity, slot + 1, sizeof *world->shapes);
+    world->boxes = with_room(world->boxes, &world->box_capacity, slot + 1, sizeof *world->boxes);
+    world->shapes[slot] = shape;
+    world->boxes[slot] = shape->bb;
+    world->is_edited = true;
 }
 
-// Lists an index's shapes and boxes from the id `first` on, and returns the next id. The tree must get them
-// before it is searched.
-static inline size_t gather(World *world, const Index *index, size_t first) {
-    Members members = index->members;
-    cpVect origin = world->origin;
-    bool is_awake = index == world->awake;
-    size_t count = first, most = first + members.count;
-    world->shapes = with_room(world->shapes, &world->shape_capacity, most, sizeof *world->shapes);
-    world->boxes = with_room(world->boxes, &world->box_capacity, most, sizeof *world->boxes);
+// Notes the box of each awake shape, and moves the proxies of those that have left their fat boxes.
+static inline void follow_awake(World *world) {
+    Members members = world->awake->members;
+    world->moves = with_room(world->moves, &world->move_capacity, members.count, sizeof *world->moves);
+    size_t count = 0;
     for (size_t at = 0; at < members.count; at++) {
         Member *member = &members.list[at];
         if (at + 2 * AHEAD < members.count) PREFETCH(&member[2 * AHEAD].shape->bb);
         cpBB bb = member->shape->bb;
-        if (is_awake && has_proxy(member)) withdraw(world, member);
-        if (is_awake) member->tree_id = has_nan(bb) ? NOT_IN_TREE : (uint32_t)count;
-        if (has_nan(bb)) continue;
-        world->shapes[count] = member->shape;
-        world->boxes[count++] = box_in_frame(bb, origin);
+        if (!has_proxy(member) || has_nan(bb)) {
+            place(world->awake, member);
+            continue;
+        }
+        world->boxes[member->proxy.index] = bb;
+        Qd2f64Box fat = member->stored;
+        bool is_inside = (fat.min_x <= bb.l) & (fat.min_y <= bb.b) & (bb.r <= fat.max_x) & (bb.t <= fat.max_y);
+        bool is_due = member->steps_left == 1;
+        member->steps_left -= member->steps_left > 0;
+        if (is_inside & !is_due) continue;
+        fatten(member);
+        world->moves[count++] = (Qd2f64Move){member->proxy, member->stored};
     }
-    return count;
-}
-
-static inline QdBoxArray listed(const World *world, size_t count) {
-    return (QdBoxArray){.first = world->boxes, .count = count, .doubles = true};
-}
-
-static inline void gather_awake(World *world) {
-    world->awake_ids = gather(world, world->awake, 0);
-    // Only fixed proxies are left, so there are no events. The step frees removed proxies that an earlier
-    // step saw. The others were freed at once, so a space that is never stepped does not grow.
-    QdEvents events;
-    require(qd_broad_step(world->broad, NULL, NULL, &events));
-}
-
-static inline void place_all(Index *index) {
-    World *world = index->world;
-    if (index == world->awake) {
-        gather_awake(world);
-        require(qd_tree_refresh(world->tree, listed(world, world->awake_ids)));
-    } else {
-        for (size_t at = 0; at < index->members.count; at++) place(index, &index->members.list[at]);
-    }
-}
-
-// Moves the origin to the shapes if they are far from it.
-static inline void follow_shapes(World *world) {
-    enum { SAMPLES = 9 };
-    const Members *awake = &world->awake->members, *resting = &world->resting->members;
-    uint64_t total = awake->count + resting->count;
-    if (total == 0) return;
-    cpBB samples[SAMPLES];
-    for (int sample = 0; sample < SAMPLES; sample++) {
-        size_t at = (size_t)(total * sample / SAMPLES);
-        samples[sample] = (at < awake->count ? awake->list[at] : resting->list[at - awake->count]).shape->bb;
-    }
-    cpVect origin = choose_origin(samples, SAMPLES, world->origin);
-    if (cpveql(origin, world->origin)) return;
-    world->origin = origin;
-    place_all(world->resting);
-    place_all(world->awake);
+    if (count == 0) return;
+    require(qd_2f64_broad_update_many(world->broad, world->moves, count));
+    world->is_edited = true;
 }

@@ -1,141 +1,185 @@
-// Times Chipmunk's whole step on bouncing balls, with its tree, its spatial hash and Quadrille.
+// Times Chipmunk's steps and queries with its tree, its spatial hash and Quadrille.
 //
 // The order of the contacts differs between indexes, so their simulations drift apart. Each round therefore
-// starts them from one state, and fails unless its first step makes the same contacts in all three.
+// starts them from one state, and fails unless its first step and its queries find the same in all three.
 
 #define _POSIX_C_SOURCE 200809L
 
 #include <quadrille_chipmunk.h>
+#include <string.h>
 #include <time.h>
 
-#include "scene.h"
+#include "scenes.h"
 
 enum { TREE, HASH, QUADRILLE, CONTENDERS };
-enum { SETTLING_STEPS = 60, TUNING_ROUNDS = 4, TUNING_STEPS = 4, ROUNDS = 9, STEPS_PER_ROUND = 32 };
+enum { STEP, INDEX, POINT, BOX, SEGMENT, WORKS };
+enum { SETTLING_STEPS = 200, ROUNDS = 41, STEPS_PER_ROUND = 16, QUERIES = 500 };
 
-static const cpFloat STEP_SECONDS = 1.0 / 60;
-
-typedef struct Options {
-    int balls;
-    // The part of the floor that the balls cover.
-    cpFloat cover;
-    // The greatest speed along an axis, in mean diameters a second.
-    cpFloat speed;
-} Options;
-
-static cpSpace *new_gas(Options options) {
-    cpFloat side = cpfsqrt(options.balls * cpAreaForCircle(0, 0.5) * 13 / 12 / options.cover);
-    cpBB floor = cpBBNew(0, 0, side, side);
-    cpSpace *space = cpSpaceNew();
-    cpSpaceSetCollisionSlop(space, 0.01);
-    seed = 1;
-    for (int wall = 0; wall < 4; wall++) {
-        cpShapeSetElasticity(cpSpaceAddShape(space, new_wall(space, floor, wall)), 1);
-    }
-    for (int ball = 0; ball < options.balls; ball++) {
-        cpBody *body = add_body(space, point_in(floor));
-        cpBodySetVelocity(body, point_in(cpBBNewForCircle(cpvzero, options.speed)));
-        cpShapeSetElasticity(cpSpaceAddShape(space, cpCircleShapeNew(body, uniform(0.25, 0.75), cpvzero)), 1);
-    }
-    return space;
+static double microseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e6 + (double)now.tv_nsec / 1e3;
 }
 
 static void copy_motion(cpSpace *to, const cpSpace *from) {
     for (int at = 0; at < from->dynamicBodies->num; at++) {
         cpBody *copy = to->dynamicBodies->arr[at], *body = from->dynamicBodies->arr[at];
-        copy->p = body->p;
-        copy->v = body->v;
-        copy->v_bias = body->v_bias;
+        copy->p = body->p, copy->v = body->v, copy->v_bias = body->v_bias;
+        copy->a = body->a, copy->w = body->w, copy->w_bias = body->w_bias;
     }
 }
 
-static double milliseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+// The mean time of a step.
+static double run(cpSpace *space, int steps) {
+    double start = microseconds();
+    for (int step = 0; step < steps; step++) cpSpaceStep(space, 1.0 / 60);
+    return (microseconds() - start) / steps;
 }
 
-// The mean time of a step, in milliseconds.
-static double run(cpSpace *space, int steps, long *contacts) {
-    double start = milliseconds();
-    for (int step = 0; step < steps; step++) {
-        cpSpaceStep(space, STEP_SECONDS);
-        *contacts += space->arbiters->num;
+// Stands between a step and its index, and holds the pairs back from the narrow phase until the clock has stopped.
+static struct Meter {
+    cpSpatialIndexClass *index_class;
+    cpShape **pairs;
+    size_t count, capacity;
+    double time;
+} meter;
+
+// Like the narrow phase, it first tests the boxes.
+static cpCollisionID hold_pair(void *a, void *b, cpCollisionID id, void *unused) {
+    (void)unused;
+    if (!cpBBIntersects(((cpShape *)a)->bb, ((cpShape *)b)->bb)) return id;
+    CHECK(meter.count < meter.capacity);
+    meter.pairs[meter.count++] = a;
+    meter.pairs[meter.count++] = b;
+    return id;
+}
+
+static void time_pairs(cpSpatialIndex *index, cpSpatialIndexQueryFunc collide, void *space) {
+    cpSpatialIndexClass *metered = index->klass;
+    index->klass = meter.index_class;
+    meter.count = 0;
+    double start = microseconds();
+    cpSpatialIndexReindexQuery(index, hold_pair, NULL);
+    meter.time += microseconds() - start;
+    for (size_t at = 0; at < meter.count; at += 2) collide(meter.pairs[at], meter.pairs[at + 1], 0, space);
+    index->klass = metered;
+}
+
+// The mean time that a step spends in the index.
+static double run_metered(cpSpace *space, int steps) {
+    meter.index_class = space->dynamicShapes->klass;
+    meter.time = 0;
+    cpSpatialIndexClass metered = *meter.index_class;
+    metered.reindexQuery = time_pairs;
+    space->dynamicShapes->klass = &metered;
+    run(space, steps);
+    space->dynamicShapes->klass = meter.index_class;
+    return meter.time / steps;
+}
+
+static void count_hit(cpShape *shape, void *hits) {
+    (void)shape;
+    ++*(long *)hits;
+}
+
+// The mean time of a query near a random body.
+static double ask(cpSpace *space, int work, uint64_t round, long *hits) {
+    cpVect spots[QUERIES], ways[QUERIES];
+    seed = round;
+    for (int at = 0; at < QUERIES; at++) {
+        const cpBody *body = space->dynamicBodies->arr[(int)uniform(0, space->dynamicBodies->num)];
+        spots[at] = cpvadd(body->p, point_in(cpBBNewForCircle(cpvzero, 2)));
+        ways[at] = cpvmult(cpvforangle(uniform(0, 2 * CP_PI)), 20);
     }
-    return (milliseconds() - start) / steps;
+    double start = microseconds();
+    for (int at = 0; at < QUERIES; at++) {
+        cpShapeFilter all = CP_SHAPE_FILTER_ALL;
+        cpVect spot = spots[at];
+        if (work == POINT) *hits += cpSpacePointQueryNearest(space, spot, 0, all, NULL) != NULL;
+        if (work == BOX) cpSpaceBBQuery(space, cpBBNewForCircle(spot, 2), all, count_hit, hits);
+        if (work == SEGMENT) *hits += cpSpaceSegmentQueryFirst(space, spot, cpvadd(spot, ways[at]), 0, all, NULL) != NULL;
+    }
+    return (microseconds() - start) / QUERIES;
 }
 
 // Gives the space the fastest of a range of hashes. Each is tried several times, in turns, to see past noise.
-static void tune_hash(cpSpace *space, const cpSpace *leader, int balls) {
+static void tune_hash(cpSpace *space, const cpSpace *leader) {
     static const cpFloat CELLS[] = {1, 1.5, 2, 3, 4};
     enum { SIZES = 3, CHOICES = SIZES * sizeof CELLS / sizeof *CELLS };
-    const int buckets[SIZES] = {balls, 4 * balls, 16 * balls};
+    int shapes = cpSpatialIndexCount(space->dynamicShapes) + cpSpatialIndexCount(space->staticShapes);
+    const int buckets[SIZES] = {shapes, 4 * shapes, 16 * shapes};
     double times[CHOICES] = {0};
-    for (int trial = 0; trial < TUNING_ROUNDS * CHOICES; trial++) {
+    for (int trial = 0; trial < 3 * CHOICES; trial++) {
         int choice = trial % CHOICES;
-        long contacts = 0;
         cpSpaceUseSpatialHash(space, CELLS[choice / SIZES], buckets[choice % SIZES]);
         copy_motion(space, leader);
-        run(space, 2, &contacts);
-        times[choice] += run(space, TUNING_STEPS, &contacts);
+        run(space, 2);
+        times[choice] += run(space, 4);
     }
     int best = 0;
     for (int choice = 0; choice < CHOICES; choice++) best = times[choice] < times[best] ? choice : best;
     cpSpaceUseSpatialHash(space, CELLS[best / SIZES], buckets[best % SIZES]);
-    printf("The hash is tuned to cells of %g and %d buckets.\n", CELLS[best / SIZES], buckets[best % SIZES]);
 }
 
 static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(double values[ROUNDS]) {
-    qsort(values, ROUNDS, sizeof *values, ascending);
-    return values[ROUNDS / 2];
+static double median_ratio(const double theirs[ROUNDS], const double ours[ROUNDS]) {
+    double ratios[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) ratios[round] = theirs[round] / ours[round];
+    qsort(ratios, ROUNDS, sizeof *ratios, ascending);
+    return ratios[ROUNDS / 2];
 }
 
-int main(int count, char **arguments) {
-    Options options = {
-        .balls = count > 1 ? atoi(arguments[1]) : 20000,
-        .cover = count > 2 ? atof(arguments[2]) : 0.3,
-        .speed = count > 3 ? atof(arguments[3]) : 6,
-    };
-    if (count > 4 || options.balls < 1 || options.balls > 10000000 ||
-        !(options.cover >= 0.001 && options.cover <= 0.8 && options.speed >= 0 && options.speed <= 100)) {
-        fputs("usage: chipmunk_bench [BALLS 1..10000000] [COVER 0.001..0.8] [SPEED 0..100]\n", stderr);
-        return 2;
-    }
-
+static void race(const char *name, cpSpace *(*new_scene)(int), int bodies) {
     cpSpace *spaces[CONTENDERS];
-    for (int at = 0; at < CONTENDERS; at++) spaces[at] = new_gas(options);
+    for (int at = 0; at < CONTENDERS; at++) spaces[at] = new_scene(bodies);
     CHECK(quadrille_chipmunk_use(spaces[QUADRILLE]));
-    long ignored = 0, contacts[CONTENDERS] = {0};
-    run(spaces[TREE], SETTLING_STEPS, &ignored);
-    tune_hash(spaces[HASH], spaces[TREE], options.balls);
+    meter.capacity = 64 * (size_t)bodies;
+    CHECK(meter.pairs = malloc(meter.capacity * sizeof *meter.pairs));
+    run(spaces[TREE], SETTLING_STEPS);
+    tune_hash(spaces[HASH], spaces[TREE]);
 
-    double times[CONTENDERS][ROUNDS], ratios[ROUNDS];
+    double times[WORKS][CONTENDERS][ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         // The tree leads, since a jump would cost it the most.
         copy_motion(spaces[HASH], spaces[TREE]);
         copy_motion(spaces[QUADRILLE], spaces[TREE]);
-        long first[CONTENDERS] = {0};
+        long found[CONTENDERS][WORKS] = {{0}};
         for (int turn = 0; turn < CONTENDERS; turn++) {
             int at = (round + turn) % CONTENDERS;
-            run(spaces[at], 1, &first[at]);
-            times[at][round] = run(spaces[at], STEPS_PER_ROUND, &contacts[at]);
+            run_metered(spaces[at], 1);
+            found[at][STEP] = spaces[at]->arbiters->num;
+            for (int work = POINT; work < WORKS; work++) times[work][at][round] = ask(spaces[at], work, round, &found[at][work]);
+            // After a jump, all fat boxes are new, and would be left at the same time.
+            run(spaces[at], STEPS_PER_ROUND / 2);
+            times[STEP][at][round] = run(spaces[at], STEPS_PER_ROUND);
+            times[INDEX][at][round] = run_metered(spaces[at], STEPS_PER_ROUND);
         }
-        CHECK(first[HASH] == first[TREE] && first[QUADRILLE] == first[TREE]);
-        ratios[round] = cpfmin(times[TREE][round], times[HASH][round]) / times[QUADRILLE][round];
+        CHECK(!memcmp(found[QUADRILLE], found[TREE], sizeof *found) && found[HASH][STEP] == found[TREE][STEP]);
     }
 
-    static const char *const NAMES[CONTENDERS] = {"tree", "spatial hash", "Quadrille"};
-    printf("%-12s %10s %16s\n", "index", "ms a step", "contacts a step");
-    for (int at = 0; at < CONTENDERS; at++) {
-        printf("%-12s %10.2f %16ld\n", NAMES[at], median(times[at]), contacts[at] / (ROUNDS * STEPS_PER_ROUND));
-        free_space(spaces[at]);
+    printf("| %s | %d |", name, bodies);
+    for (int work = 0; work < WORKS; work++) printf(" %.2f |", median_ratio(times[work][TREE], times[work][QUADRILLE]));
+    printf(" %.2f |\n", median_ratio(times[STEP][HASH], times[STEP][QUADRILLE]));
+    for (int at = 0; at < CONTENDERS; at++) free_space(spaces[at]);
+    free(meter.pairs);
+}
+
+int main(int count, char **arguments) {
+    int sizes[] = {10, 30, 200, 1000, 20000}, size_count = sizeof sizes / sizeof *sizes;
+    if (count > 1) sizes[0] = atoi(arguments[1]), size_count = 1;
+    if (count > 2 || sizes[0] < 1 || sizes[0] > 1000000) {
+        fputs("usage: chipmunk_bench [BODIES 1..1000000]\n", stderr);
+        return 2;
     }
-    double ratio = median(ratios);
-    printf("Chipmunk's better index / Quadrille: %.2f (rounds: %.2f to %.2f)\n", ratio,
-           ratios[0], ratios[ROUNDS - 1]);
-    return 0;
+    puts("| scene | bodies | whole step | index | point | box | segment | whole step, against the hash |");
+    puts("|---|---:|---:|---:|---:|---:|---:|---:|");
+    for (int at = 0; at < size_count; at++) {
+        // A large pile takes minutes, nearly all of them in the solver.
+        if (sizes[at] <= 5000) race("pile", new_pile, sizes[at]);
+        race("bouncing", new_bouncing, sizes[at]);
+        if (sizes[at] <= 5000) race("among static", new_among_static, sizes[at]);
+    }
 }

@@ -3,7 +3,7 @@
 #include <quadrille_chipmunk.h>
 
 #include "../../tests/heap.h"
-#include "scene.h"
+#include "common.h"
 
 enum { LIVE = 1000, WARM_UP = 20 * LIVE, ROUNDS = 1000000 };
 

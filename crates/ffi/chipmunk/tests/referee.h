@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-#include "scene.h"
+#include "common.h"
 
 enum { MOST_SHAPES = 256 };
 

@@ -2,7 +2,7 @@
 
 #include <quadrille_chipmunk.h>
 
-#include "scene.h"
+#include "common.h"
 
 enum { BALLS = 2000, RADIUS = 5 };
 

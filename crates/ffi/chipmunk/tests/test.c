@@ -135,8 +135,8 @@ static void a_crowd_settles_sleeps_and_is_disturbed(cpVect center) {
         run(space, 1);
     }
     CHECK(calls > 1000 && referee.kept_ids > 1000 && referee.sleepers > 1000 && referee.hits > 1000);
-    // Far from the origin, too, few pairs are reported in vain.
-    CHECK(referee.true_pairs > 10000 && referee.reported_pairs < 2 * referee.true_pairs);
+    // Far from the origin, too, no pair is reported in vain.
+    CHECK(referee.true_pairs > 10000 && referee.reported_pairs == referee.true_pairs);
     close_room(space);
 }
 
@@ -151,7 +151,7 @@ static void a_space_empties_and_fills_elsewhere(void) {
         run(space, round % 2);
         room = cpBBOffset(room, cpv(3e9, -1e8));
     }
-    CHECK(referee.reported_pairs < 2 * referee.true_pairs);
+    CHECK(referee.reported_pairs == referee.true_pairs);
     close_room(space);
 }
 

@@ -6,7 +6,7 @@
 #include <fenv.h>
 #include <quadrille_chipmunk.h>
 
-#include "scene.h"
+#include "common.h"
 
 enum { BALLS = 1100, TRAPS = FE_ALL_EXCEPT & ~FE_INEXACT, SKIPPED = 77 };
 

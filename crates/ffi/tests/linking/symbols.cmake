@@ -1,5 +1,5 @@
 # Fails unless the symbols that LIBRARY exports, as NM lists them, are those of the list EXPECTED.
-if(LIBRARY MATCHES "\\.so$")
+if(LIBRARY MATCHES "\\.so[.0-9]*$")
     set(table -D)
 endif()
 execute_process(COMMAND "${NM}" -g --defined-only ${table} "${LIBRARY}"

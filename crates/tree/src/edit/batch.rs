@@ -179,7 +179,8 @@ impl<B: Space> SweepTask<'_, B> {
             let fitting = lanes_other_than(simd, &fits, 0);
 
             let boxes = Block::new(coords, LEAF_CAPACITY).load(simd).merge(simd, &new, moving & fitting);
-            boxes.store(coords, LEAF_CAPACITY);
+            // If the compiler sees where they came from, it uses AVX2's masked stores, too many for valgrind.
+            boxes.store(core::hint::black_box(coords), LEAF_CAPACITY);
             info.bounds = boxes.around(simd, LaneMask::below(info.len_in(nodes, first_leaf + at)));
             leavers.extend((moving & !fitting).map(|lane| moves[lane]));
         }

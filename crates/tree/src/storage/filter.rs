@@ -9,6 +9,7 @@ use crate::lanes::mask::LaneMask;
 /// Which objects may pair. Two do if each one's mask has a bit of the other's category, unless they share a group.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
+#[repr(C)]
 pub struct Filter {
     /// What it is. The default is 1.
     pub category: u64,

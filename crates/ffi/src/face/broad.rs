@@ -3,12 +3,12 @@
 use std::mem::MaybeUninit;
 use std::ptr;
 
-use quadrille::{BroadPhase, Changes, Error, Handle};
-
+use super::library::{Aabb, BroadPhase, Changes, Error, Handle};
+use super::{QdBox, QdProxy};
 use crate::guarded::{Guarded, Object};
 use crate::options::Workers;
 use crate::status::{Outcome, required};
-use crate::{QdBox, QdHandle, QdOptions, QdProxy, QdStatus};
+use crate::{QdCounts, QdHandle, QdOptions, QdStatus};
 
 /// Keeps the overlapping pairs of a world up to date, and reports those that begin and end. Edit its proxies,
 /// then step. Queries see every edit at once.
@@ -27,37 +27,28 @@ impl Object for QdBroad {
     }
 }
 
-/// The sizes of a broad phase.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-pub struct QdCounts {
-    /// The number of proxies.
-    pub proxies: usize,
-    /// The number of pairs as of the last step.
-    pub pairs: usize,
-    /// A number above every pair id so far: the length for an array of contacts.
-    pub pair_id_bound: usize,
-}
+/// The bounds of nothing.
+pub(super) const NOWHERE: Aabb = Aabb::new(Aabb::EVERYWHERE.max, Aabb::EVERYWHERE.min);
 
-pub(crate) fn value_of(phase: &Phase, handle: QdHandle) -> Outcome<u64> {
+pub(super) fn value_of(phase: &Phase, handle: QdHandle) -> Outcome<u64> {
     let handle = Handle::from(handle);
     Ok(*phase.get(handle).ok_or(Error::StaleHandle(handle))?)
 }
 
 /// Makes an empty broad phase, with the default options.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_create"))]
 pub extern "C" fn qd_broad_create(broad: Option<&mut MaybeUninit<*mut QdBroad>>) -> QdStatus {
     QdBroad::create(broad)
 }
 
 /// Frees a broad phase, and ends its threads.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_destroy"))]
 pub unsafe extern "C" fn qd_broad_destroy(broad: *mut QdBroad) -> QdStatus {
     unsafe { QdBroad::destroy(broad) }
 }
 
 /// Replaces the options, at any time.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_set_options"))]
 pub unsafe extern "C" fn qd_broad_set_options(broad: *mut QdBroad, options: QdOptions) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |_, (changes, workers)| {
         *workers = options.workers()?;
@@ -66,9 +57,9 @@ pub unsafe extern "C" fn qd_broad_set_options(broad: *mut QdBroad, options: QdOp
     })
 }
 
-/// Saves or rolls back: `broad` goes on as `source` would, with the same handles, pair ids and events. It keeps
+/// Copies a state: `broad` goes on as `source` would, with the same handles, pair ids and events. It keeps
 /// its own options, and allocates nothing if it has been as large.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_copy"))]
 pub unsafe extern "C" fn qd_broad_copy(broad: *mut QdBroad, source: Option<&QdBroad>) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| match required(source, "source")? {
         source if ptr::eq(source, broad) => Ok(()),
@@ -80,7 +71,7 @@ pub unsafe extern "C" fn qd_broad_copy(broad: *mut QdBroad, source: Option<&QdBr
 }
 
 /// Adds a proxy with a value of the caller's, such as an index or a pointer.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_insert"))]
 pub unsafe extern "C" fn qd_broad_insert(
     broad: *mut QdBroad,
     proxy: QdProxy,
@@ -95,20 +86,20 @@ pub unsafe extern "C" fn qd_broad_insert(
 
 /// Removes a proxy. The next step ends its pairs, and its value can be read until the step after that.
 /// A proxy that no step has seen has no pairs, and is freed at once, with its value.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_remove"))]
 pub unsafe extern "C" fn qd_broad_remove(broad: *mut QdBroad, handle: QdHandle) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| Ok(phase.remove(handle.into())?))
 }
 
 /// Gives a proxy a new box.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_update"))]
 pub unsafe extern "C" fn qd_broad_update(broad: *mut QdBroad, handle: QdHandle, aabb: QdBox) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| Ok(phase.update(handle.into(), aabb.into())?))
 }
 
 /// Stores `fat`, grown if need be to hold `tight`, but only if `tight` has left the stored box. `stored` says
 /// whether it did, and may be null.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_update_fat"))]
 pub unsafe extern "C" fn qd_broad_update_fat(
     broad: *mut QdBroad,
     handle: QdHandle,
@@ -124,7 +115,7 @@ pub unsafe extern "C" fn qd_broad_update_fat(
 }
 
 /// Reads a proxy, with its stored box.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_get_proxy"))]
 pub extern "C" fn qd_broad_get_proxy(
     broad: Option<&QdBroad>,
     handle: QdHandle,
@@ -139,7 +130,7 @@ pub extern "C" fn qd_broad_get_proxy(
 
 /// Changes any of a proxy's box, side, sensor flag and filter. The next step decides all its pairs anew, and
 /// those that go on keep their ids.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_set_proxy"))]
 pub unsafe extern "C" fn qd_broad_set_proxy(
     broad: *mut QdBroad,
     handle: QdHandle,
@@ -152,7 +143,7 @@ pub unsafe extern "C" fn qd_broad_set_proxy(
 
 /// Reads the value of a proxy. That of a removed one lasts as long as the events which may name it, so not at
 /// all if no step has seen the proxy.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_get_value"))]
 pub extern "C" fn qd_broad_get_value(
     broad: Option<&QdBroad>,
     handle: QdHandle,
@@ -165,7 +156,7 @@ pub extern "C" fn qd_broad_get_value(
 }
 
 /// Changes the value of a proxy, for as long as it can be read.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_set_value"))]
 pub unsafe extern "C" fn qd_broad_set_value(broad: *mut QdBroad, handle: QdHandle, value: u64) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| {
         let handle = Handle::from(handle);
@@ -175,13 +166,13 @@ pub unsafe extern "C" fn qd_broad_set_value(broad: *mut QdBroad, handle: QdHandl
 }
 
 /// Has the next step ask its predicate again about all that a proxy overlaps.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_refilter"))]
 pub unsafe extern "C" fn qd_broad_refilter(broad: *mut QdBroad, handle: QdHandle) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| Ok(phase.refilter(handle.into())?))
 }
 
 /// Packs the trees into Morton order, which makes searches of a large world faster. It changes no event.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_linearize"))]
 pub unsafe extern "C" fn qd_broad_linearize(broad: *mut QdBroad) -> QdStatus {
     QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| {
         phase.linearize();
@@ -189,8 +180,47 @@ pub unsafe extern "C" fn qd_broad_linearize(broad: *mut QdBroad) -> QdStatus {
     })
 }
 
+/// Removes every proxy and pair at once, without events, and keeps the memory. All handles become stale.
+#[unsafe(export_name = symbol!("broad_clear"))]
+pub unsafe extern "C" fn qd_broad_clear(broad: *mut QdBroad) -> QdStatus {
+    QdBroad::edit(unsafe { broad.as_ref() }, |phase, _| {
+        phase.clear();
+        Ok(())
+    })
+}
+
+/// Gives back spare memory, and with it the last step's events. Handles and the ids of live pairs stay as they
+/// are, but later ones may differ from what they would have been.
+#[unsafe(export_name = symbol!("broad_shrink"))]
+pub unsafe extern "C" fn qd_broad_shrink(broad: *mut QdBroad) -> QdStatus {
+    QdBroad::edit(unsafe { broad.as_ref() }, |phase, (changes, _)| {
+        phase.shrink_to_fit();
+        changes.clear();
+        changes.shrink_to_fit();
+        Ok(())
+    })
+}
+
+/// A box around all the proxies, which after edits may be larger than it need be. If there are none, its minima
+/// are infinity and its maxima minus infinity.
+#[unsafe(export_name = symbol!("broad_bounds"))]
+pub extern "C" fn qd_broad_bounds(
+    broad: Option<&QdBroad>,
+    bounds: Option<&mut MaybeUninit<QdBox>>,
+) -> QdStatus {
+    QdBroad::read(broad, |phase| {
+        let mut around = NOWHERE;
+        phase.walk(|root, _| {
+            around = around.union(&root.bounds());
+            false
+        });
+        required(bounds, "bounds")?.write(around.into());
+        Ok(())
+    })
+}
+
 /// Counts the proxies and pairs, in constant time.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_counts"))]
 pub extern "C" fn qd_broad_counts(
     broad: Option<&QdBroad>,
     counts: Option<&mut MaybeUninit<QdCounts>>,
@@ -203,7 +233,7 @@ pub extern "C" fn qd_broad_counts(
 }
 
 /// Checks every invariant, in linear time.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_validate"))]
 pub extern "C" fn qd_broad_validate(broad: Option<&QdBroad>) -> QdStatus {
     QdBroad::read(broad, |phase| Ok(phase.validate()?))
 }

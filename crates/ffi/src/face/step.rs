@@ -3,45 +3,17 @@
 use std::ffi::c_void;
 use std::mem::MaybeUninit;
 
-use quadrille::{Error, Handle, Pair};
-
-use crate::broad::{Phase, value_of};
+use super::QdBroad;
+use super::broad::{Phase, value_of};
+use super::library::{Error, Handle, Pair};
 use crate::guarded::Object;
 use crate::status::{Outcome, array, required, room};
 use crate::traps::with_host_traps;
-use crate::{QdBroad, QdHandle, QdPair, QdStatus};
-
-/// The pairs that began and ended in one step, each sorted by handle. The arrays belong to the broad phase,
-/// and last until it is next stepped or is destroyed, so proxies can be edited while they are read.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdEvents {
-    pub began: *const QdPair,
-    pub began_count: usize,
-    /// A removed proxy appears under its old handle.
-    pub ended: *const QdPair,
-    pub ended_count: usize,
-}
-
-/// The values of the two proxies of a pair.
-#[derive(Clone, Copy, Debug, Default)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdPairValues {
-    pub a: u64,
-    pub b: u64,
-}
-
-/// Has the last word on a pair that the filters let through. It is asked on the calling thread when two boxes
-/// come to overlap, and its answer stands while they do, or until one of the two is refiltered.
-pub type QdAllowFn = Option<
-    unsafe extern "C" fn(a: QdHandle, value_a: u64, b: QdHandle, value_b: u64, context: *mut c_void) -> bool,
->;
+use crate::{QdAllowFn, QdEvents, QdHandle, QdPair, QdPairValues, QdStatus};
 
 /// Brings the pairs up to date with the edits since the last step, and reports the difference. `allow` may be
 /// null. A step that fails at the limit consumes nothing, so raise that and step again.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_step"))]
 pub unsafe extern "C" fn qd_broad_step(
     broad: *mut QdBroad,
     allow: QdAllowFn,
@@ -91,7 +63,7 @@ unsafe fn list(
 
 /// Lists the pairs as of the last step, in the order of their ids. It writes as many as fit, and `count` is
 /// how many there are.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_pairs"))]
 pub unsafe extern "C" fn qd_broad_pairs(
     broad: Option<&QdBroad>,
     pairs: *mut QdPair,
@@ -102,7 +74,7 @@ pub unsafe extern "C" fn qd_broad_pairs(
 }
 
 /// The same for one proxy's pairs, in no particular order.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_pairs_of"))]
 pub unsafe extern "C" fn qd_broad_pairs_of(
     broad: Option<&QdBroad>,
     handle: QdHandle,
@@ -117,7 +89,7 @@ pub unsafe extern "C" fn qd_broad_pairs_of(
 }
 
 /// Looks up the values of `count` pairs, be they events or live. It stops at a stale handle.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_pair_values"))]
 pub unsafe extern "C" fn qd_broad_pair_values(
     broad: Option<&QdBroad>,
     pairs: *const QdPair,

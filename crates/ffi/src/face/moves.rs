@@ -1,12 +1,12 @@
 //! Batch updates. The broad phase reads C's arrays where they lie, and converts each move as it goes.
 
-use quadrille::{Aabb, Error, Handle};
-
+use super::broad::Phase;
+use super::library::{Aabb, Error, Handle};
+use super::{QdBox, QdBroad};
+use crate::QdHandle;
 use crate::QdStatus::{self, QD_ERROR_HANDLE};
-use crate::broad::Phase;
 use crate::guarded::Object;
 use crate::status::{array, fail};
-use crate::{QdBox, QdBoxD, QdBroad, QdHandle};
 
 /// A proxy and its new box.
 #[derive(Clone, Copy, Debug)]
@@ -15,15 +15,6 @@ use crate::{QdBox, QdBoxD, QdBroad, QdHandle};
 pub struct QdMove {
     pub handle: QdHandle,
     pub aabb: QdBox,
-}
-
-/// The same in doubles.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdMoveD {
-    pub handle: QdHandle,
-    pub aabb: QdBoxD,
 }
 
 /// A proxy, its tight box, and the box to store if that has left the stored one.
@@ -36,16 +27,6 @@ pub struct QdFatMove {
     pub fat: QdBox,
 }
 
-/// The same in doubles.
-#[derive(Clone, Copy, Debug)]
-#[repr(C)]
-#[allow(missing_docs)]
-pub struct QdFatMoveD {
-    pub handle: QdHandle,
-    pub tight: QdBoxD,
-    pub fat: QdBoxD,
-}
-
 macro_rules! into_tuple {
     ($($name:ty => $tuple:ty { $($field:ident),* })*) => {$(
         impl From<$name> for $tuple {
@@ -56,17 +37,17 @@ macro_rules! into_tuple {
         }
     )*};
 }
+#[allow(unused_imports, reason = "only the faces of floats have other moves")]
+pub(super) use into_tuple;
 
 into_tuple! {
     QdMove => (Handle, Aabb) { handle, aabb }
-    QdMoveD => (Handle, Aabb) { handle, aabb }
     QdFatMove => (Handle, Aabb, Aabb) { handle, tight, fat }
-    QdFatMoveD => (Handle, Aabb, Aabb) { handle, tight, fat }
 }
 
 type Update<M> = fn(&mut Phase, &[M]) -> Result<(), Error>;
 
-unsafe fn update<M>(
+pub(super) unsafe fn update<M>(
     broad: *mut QdBroad,
     (moves, count): (*const M, usize),
     handle_of: fn(&M) -> QdHandle,
@@ -87,7 +68,7 @@ unsafe fn update<M>(
 }
 
 /// `qd_broad_update` for many proxies, which is faster. If a move is refused, none is made.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_update_many"))]
 pub unsafe extern "C" fn qd_broad_update_many(
     broad: *mut QdBroad,
     moves: *const QdMove,
@@ -96,38 +77,11 @@ pub unsafe extern "C" fn qd_broad_update_many(
     unsafe { update(broad, (moves, count), |item| item.handle, [Phase::update_many, Phase::par_update_many]) }
 }
 
-/// The same in doubles.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn qd_broad_update_many_d(
-    broad: *mut QdBroad,
-    moves: *const QdMoveD,
-    count: usize,
-) -> QdStatus {
-    unsafe { update(broad, (moves, count), |item| item.handle, [Phase::update_many, Phase::par_update_many]) }
-}
-
 /// `qd_broad_update_fat` for many proxies, which is faster. If a move is refused, none is made.
-#[unsafe(no_mangle)]
+#[unsafe(export_name = symbol!("broad_update_many_fat"))]
 pub unsafe extern "C" fn qd_broad_update_many_fat(
     broad: *mut QdBroad,
     moves: *const QdFatMove,
-    count: usize,
-) -> QdStatus {
-    unsafe {
-        update(
-            broad,
-            (moves, count),
-            |item| item.handle,
-            [Phase::update_many_fat, Phase::par_update_many_fat],
-        )
-    }
-}
-
-/// The same in doubles.
-#[unsafe(no_mangle)]
-pub unsafe extern "C" fn qd_broad_update_many_fat_d(
-    broad: *mut QdBroad,
-    moves: *const QdFatMoveD,
     count: usize,
 ) -> QdStatus {
     unsafe {
