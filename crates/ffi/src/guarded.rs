@@ -28,9 +28,11 @@ struct Contents<I, S> {
     is_unfinished: bool,
 }
 
+/// A call of its own, since a fiber may have changed threads earlier in the caller.
+#[inline(never)]
 fn this_thread() -> usize {
     thread_local!(static MARK: u8 = const { 0 });
-    MARK.with(|mark| ptr::from_ref(mark).addr())
+    MARK.with(|mark| std::hint::black_box(ptr::from_ref(mark)).addr())
 }
 
 impl<I, S> Contents<I, S> {

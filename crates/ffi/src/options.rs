@@ -1,7 +1,7 @@
 //! An object's limit, and who runs its parallel work: nobody, the host's parallel-for, or threads of its own.
 
 use std::ffi::c_void;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::Mutex;
 use std::thread::{self, JoinHandle};
 
 use quadrille::{DEFAULT_LIMIT, ParallelFor};
@@ -133,8 +133,8 @@ impl OwnThreads {
     }
 
     fn run(&self, count: usize, task: Task<'_>) {
-        let next = AtomicUsize::new(0);
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < count);
+        let tasks = Mutex::new(0..count);
+        let take = || tasks.lock().ok()?.next();
         let drain = || std::iter::from_fn(take).for_each(task);
         self.pool.in_place_scope(|scope| {
             (1..count).take(self.pool.current_num_threads()).for_each(|_| scope.spawn(|_| drain()));

@@ -43,10 +43,18 @@ pub(crate) fn with_host_traps<R>(callback: impl FnOnce() -> R) -> R {
         result
     }
 
-    if HOST_MODE.get().is_some() { switch_and_call(callback) } else { callback() }
+    if are_traps_ours_to_restore() { switch_and_call(callback) } else { callback() }
+}
+
+// A fiber may change threads within a function, which would go on using the first thread's variable. So each use
+// of that is a call of its own.
+#[inline(never)]
+fn are_traps_ours_to_restore() -> bool {
+    HOST_MODE.get().is_some()
 }
 
 #[cold]
+#[inline(never)]
 fn turn_off() {
     let mode = register::read();
     HOST_MODE.set(Some(mode));
@@ -54,6 +62,7 @@ fn turn_off() {
 }
 
 #[cold]
+#[inline(never)]
 fn turn_on() {
     if let Some(mode) = HOST_MODE.take() {
         register::write(mode);

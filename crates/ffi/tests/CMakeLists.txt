@@ -49,10 +49,12 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|amd64|aarch64|arm64)$")
     endforeach()
 endif()
 
-# Valgrind replaces the heap that this measures.
+# Valgrind replaces the heap that the first measures, and does not follow the second's changes of stack.
 if(QUADRILLE_HAS_GLIBC)
     add_test_program(memory memory.c)
     add_test(NAME memory COMMAND test_memory)
+    add_test_program(fibers fibers.c)
+    add_test(NAME fibers COMMAND test_fibers)
 endif()
 
 # The rest runs the host's own tools on the libraries.

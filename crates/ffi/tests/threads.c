@@ -15,6 +15,10 @@ static QdMove moves[COUNT];
 
 // Only Linux lists them. Elsewhere this is always 0.
 static size_t thread_count(void) {
+#ifdef _WIN32
+    // Wine would show those of Linux, which start later.
+    return 0;
+#endif
     DIR *threads = opendir("/proc/self/task");
     if (!threads) return 0;
     size_t count = 0;

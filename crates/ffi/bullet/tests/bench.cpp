@@ -139,7 +139,7 @@ void race(const Scene &scene) {
         run(*world, scene, scene.settling_steps);
     }
 
-    std::vector<double> ratios[WORKS], shares;
+    std::vector<double> ratios[WORKS];
     for (int round = 0; round < ROUNDS; round++) {
         b.copy_motion(a);
         c.copy_motion(a);
@@ -166,10 +166,9 @@ void race(const Scene &scene) {
         for (int work = 0; work < WORKS; work++) {
             ratios[work].push_back(std::min(times[work][TREE], times[work][SWEEP]) / times[work][QUADRILLE]);
         }
-        shares.push_back(100 * times[BROAD][QUADRILLE] / STEPS_PER_ROUND / times[STEP][QUADRILLE]);
     }
-    std::printf("| %s | %d | %.2f | %.2f | %.2f | %.0f%% |\n", scene.name, scene.bodies, median(ratios[BROAD]),
-                median(ratios[STEP]), median(ratios[RAYS]), median(shares));
+    std::printf("| %s | %d | %.2f | %.2f | %.2f |\n", scene.name, scene.bodies, median(ratios[BROAD]),
+                median(ratios[STEP]), median(ratios[RAYS]));
 }
 
 // The bodies fill 2% of the cube.
@@ -186,8 +185,8 @@ int main(int count, char **arguments) {
         {"pile", 100, 40, pile, 200},                    {"pile", 1000, 40, pile, 200},
         {"among static", 100, reach_for(STATIC_SHAPES), among_static, 30},
     };
-    std::puts("| scene | bodies | broad phase | whole step | rays | Quadrille's share of its step |");
-    std::puts("|---|---:|---:|---:|---:|---:|");
+    std::puts("| scene | bodies | broad phase | whole step | rays |");
+    std::puts("|---|---:|---:|---:|---:|");
     for (const Scene &scene : SCENES) {
         if (count < 2 || std::atoi(arguments[1]) == scene.bodies) race(scene);
     }

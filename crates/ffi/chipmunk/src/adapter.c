@@ -15,6 +15,10 @@ static void index_destroy(cpSpatialIndex *base) {
     *(index == world->awake ? &world->awake : &world->resting) = NULL;
     if (world->awake || world->resting) return;
     require(qd_2f64_broad_destroy(world->broad));
+    require(qd_2f64_tree_destroy(world->swarm.tree));
+    hints_free(&world->swarm.hints);
+    cpfree(world->swarm.shapes);
+    cpfree(world->swarm.boxes);
     pairs_free(&world->pairs);
     cpfree(world->moves);
     cpfree(world->shapes);
@@ -63,6 +67,7 @@ static void index_remove(cpSpatialIndex *base, void *shape, cpHashValue hash) {
     Member *member = members_find(&index->members, shape);
     if (!member) return;
     withdraw(world, &world->leaving);
+    leave_swarm(world, member);
     world->leaving = *member;
     world->leaving_id = hash;
     if (has_proxy(member)) world->shapes[member->proxy.index] = NULL;
@@ -116,6 +121,7 @@ cpBool quadrille_chipmunk_use(cpSpace *space) {
     World *world = allocated(cpcalloc(1, sizeof *world));
     require(qd_2f64_broad_create(&world->broad));
     require(qd_2f64_broad_set_options(world->broad, (QdOptions){.pair_limit = SIZE_MAX}));
+    require(qd_2f64_tree_create(&world->swarm.tree));
     world->segment_callbacks = learn_segment_callbacks();
     world->resting = index_new(world, QD_SIDE_FIXED, NULL);
     world->awake = index_new(world, QD_SIDE_MOVING, &world->resting->base);

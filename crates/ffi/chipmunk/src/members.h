@@ -6,12 +6,14 @@
 
 typedef struct Member {
     cpShape *shape;
-    // Null while the shape's box has a NaN, and so overlaps nothing.
+    // Null while it is in the swarm, or its box has a NaN and so overlaps nothing.
     QdHandle proxy;
     // The proxy's box.
     Qd2f64Box stored;
     // After this many steps a fat box that was stretched along the way is made anew, in case the shape has stopped.
     uint32_t steps_left;
+    // Its id in the swarm's tree plus one, or 0.
+    uint32_t swarm_place;
 } Member;
 
 typedef struct Members {

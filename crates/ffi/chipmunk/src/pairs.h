@@ -5,7 +5,7 @@
 #include "support.h"
 
 typedef struct Pair {
-    // The indices of the two handles. They never change places, since `hint` names corners of each shape.
+    // The indices of the two handles.
     uint32_t a, b;
     // What the narrow phase said in the last step, or 0.
     cpCollisionID hint;
@@ -27,7 +27,7 @@ static inline void pairs_free(Pairs *pairs) {
     cpfree(pairs->close);
 }
 
-static inline void pairs_apply(Pairs *pairs, QdEvents events) {
+static inline void pairs_apply(Pairs *pairs, QdEvents events, cpShape *const *shapes) {
     for (size_t at = 0; at < events.ended_count; at++) {
         uint32_t gap = pairs->positions[events.ended[at].id];
         pairs->list[gap] = pairs->list[--pairs->count];
@@ -41,7 +41,8 @@ static inline void pairs_apply(Pairs *pairs, QdEvents events) {
         size_t ids = (size_t)pair.id + 1;
         pairs->positions = with_room(pairs->positions, &pairs->position_capacity, ids, sizeof(uint32_t));
         pairs->positions[pair.id] = (uint32_t)pairs->count;
-        pairs->list[pairs->count++] = (Pair){pair.a.index, pair.b.index, 0, pair.id};
+        uint32_t a = pair.a.index, b = pair.b.index;
+        pairs->list[pairs->count++] = is_in_order(shapes[a], shapes[b]) ? (Pair){a, b, 0, pair.id} : (Pair){b, a, 0, pair.id};
     }
 }
 

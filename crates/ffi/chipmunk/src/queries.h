@@ -9,6 +9,15 @@
 // So few, such as the walls of a room, are tested in less time than a call of the library takes.
 enum { FEW_SHAPES = 16 };
 
+static inline bool has_swarm(const Index *index) {
+    return index == index->world->awake && index->world->swarm.awake_ids > 0;
+}
+
+// Null if a query must pass over the id.
+static inline cpShape *swarm_shape(const Swarm *swarm, uint32_t id) {
+    return id < swarm->awake_ids ? swarm->shapes[id] : NULL;
+}
+
 typedef struct BoxQuery {
     const World *world;
     cpBB bb;
@@ -27,18 +36,27 @@ static bool visit_in_box(QdHandle proxy, uint64_t value, void *context) {
     return true;
 }
 
+static bool visit_id_in_box(uint32_t id, void *context) {
+    const BoxQuery *query = context;
+    cpShape *shape = swarm_shape(&query->world->swarm, id);
+    if (shape) query->visit(query->object, shape, 0, query->data);
+    return true;
+}
+
 static void query_box(cpSpatialIndex *base, void *object, cpBB bb, cpSpatialIndexQueryFunc visit,
                       void *data) {
     const Index *index = (Index *)base;
     if (has_nan(bb)) return;
     BoxQuery query = {index->world, bb, object, visit, data};
-    if (index->members.count <= FEW_SHAPES) {
+    if (index->members.count <= FEW_SHAPES && !has_swarm(index)) {
         for (size_t at = 0; at < index->members.count; at++) {
             if (has_proxy(&index->members.list[at])) visit_in_box(index->members.list[at].proxy, 0, &query);
         }
         return;
     }
     Qd2f64Region region = qd_2f64_region_box(sound_box(bb));
+    if (has_swarm(index)) require(qd_2f64_tree_query(index->world->swarm.tree, region, visit_id_in_box, &query));
+    if (has_swarm(index) && !index->world->is_edited) return;
     require(qd_2f64_broad_query(index->world->broad, region, index->side, QD_MASK_ALL, visit_in_box, &query));
 }
 
@@ -53,6 +71,13 @@ static double visit_on_segment(QdHandle proxy, uint64_t value, double distance, 
     (void)value, (void)distance;
     const SegmentQuery *query = context;
     cpShape *shape = query->world->shapes[proxy.index];
+    return shape ? query->visit(query->object, shape, query->data) : INFINITY;
+}
+
+static double visit_id_on_segment(uint32_t id, double distance, void *context) {
+    (void)distance;
+    const SegmentQuery *query = context;
+    cpShape *shape = swarm_shape(&query->world->swarm, id);
     return shape ? query->visit(query->object, shape, query->data) : INFINITY;
 }
 
@@ -71,10 +96,8 @@ static void query_segment(cpSpatialIndex *base, void *object, cpVect a, cpVect b
         cpBB around = {cpfmin(a.x, b.x) - radius, cpfmin(a.y, b.y) - radius, cpfmax(a.x, b.x) + radius,
                        cpfmax(a.y, b.y) + radius};
         for (size_t at = 0; at < index->members.count; at++) {
-            const Member *member = &index->members.list[at];
-            if (has_proxy(member) && (is_too_far || boxes_overlap(around, world->boxes[member->proxy.index]))) {
-                visit(object, member->shape, data);
-            }
+            cpShape *shape = index->members.list[at].shape;
+            if (!has_nan(shape->bb) && (is_too_far || boxes_overlap(around, shape->bb))) visit(object, shape, data);
         }
         return;
     }
@@ -82,5 +105,7 @@ static void query_segment(cpSpatialIndex *base, void *object, cpVect a, cpVect b
     Qd2f64Probe probe = qd_2f64_probe_sweep(start, (double)b.x - a.x, (double)b.y - a.y, reach);
     probe.any_order = true;
     SegmentQuery query = {world, object, visit, data};
+    if (has_swarm(index)) require(qd_2f64_tree_cast(world->swarm.tree, probe, visit_id_on_segment, &query));
+    if (has_swarm(index) && !world->is_edited) return;
     require(qd_2f64_broad_cast(world->broad, probe, index->side, QD_MASK_ALL, visit_on_segment, &query));
 }

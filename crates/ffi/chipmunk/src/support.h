@@ -45,3 +45,16 @@ static inline void prefetch_shape(const cpShape *shape) {
     PREFETCH(&shape->hashid);
     PREFETCH(&((const cpCircleShape *)shape)->r);
 }
+
+// Fetches the shapes of a later pair, and the bodies of a sooner one, whose shapes have arrived.
+static inline void prefetch_pair(const cpShape *later_a, const cpShape *later_b, const cpShape *a, const cpShape *b) {
+    prefetch_shape(later_a);
+    prefetch_shape(later_b);
+    PREFETCH(&a->body->constraintList);
+    PREFETCH(&b->body->constraintList);
+}
+
+// A collision id names corners of the first shape and of the second, so a pair always comes in this order.
+static inline bool is_in_order(const cpShape *a, const cpShape *b) {
+    return a->hashid < b->hashid;
+}

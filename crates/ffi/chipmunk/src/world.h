@@ -1,10 +1,11 @@
-// Where the shapes of a space are kept: all in one broad phase, in doubles.
+// Where the shapes of a space are kept: in one broad phase, in doubles, unless they are a swarm.
 //
 // Static and sleeping shapes are fixed proxies. An awake shape has a fat box, so the broad phase hears of it only
 // when it leaves that.
 
 #pragma once
 
+#include "hints.h"
 #include "members.h"
 #include "pairs.h"
 #include "radius.h"
@@ -25,6 +26,20 @@ typedef struct Index {
     Members members;
 } Index;
 
+// See swarm.h.
+typedef struct Swarm {
+    bool is_on;
+    uint32_t steps_to_choice;
+    Qd2f64Tree *tree;
+    // By id in the tree. A shape is null once it has been removed or reindexed.
+    cpShape **shapes;
+    Qd2f64Box *boxes;
+    size_t shape_capacity, box_capacity;
+    // Ids from here on are resting shapes.
+    size_t awake_ids;
+    Hints hints;
+} Swarm;
+
 // What a space's two indexes share.
 struct World {
     Index *awake, *resting;
@@ -40,6 +55,7 @@ struct World {
     Member leaving;
     cpHashValue leaving_id;
     Pairs pairs;
+    Swarm swarm;
     Qd2f64Move *moves;
     size_t move_capacity;
     SegmentCallbacks segment_callbacks;
@@ -81,6 +97,11 @@ static inline bool has_proxy(const Member *member) {
     return member->proxy.generation != 0;
 }
 
+static inline void leave_swarm(World *world, Member *member) {
+    if (member->swarm_place) world->swarm.shapes[member->swarm_place - 1] = NULL;
+    member->swarm_place = 0;
+}
+
 static inline void withdraw(World *world, Member *member) {
     if (!has_proxy(member)) return;
     require(qd_2f64_broad_remove(world->broad, member->proxy));
@@ -93,6 +114,7 @@ static inline void withdraw(World *world, Member *member) {
 static inline void place(Index *index, Member *member) {
     World *world = index->world;
     cpShape *shape = member->shape;
+    leave_swarm(world, member);
     if (has_nan(shape->bb)) {
         withdraw(world, member);
         return;

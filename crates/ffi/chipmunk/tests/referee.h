@@ -7,7 +7,7 @@
 
 #include "common.h"
 
-enum { MOST_SHAPES = 256 };
+enum { MOST_SHAPES = 400 };
 
 typedef struct Sighting {
     cpTimestamp step;

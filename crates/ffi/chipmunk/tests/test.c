@@ -140,6 +140,30 @@ static void a_crowd_settles_sleeps_and_is_disturbed(cpVect center) {
     close_room(space);
 }
 
+// The adapter changes its way with the speed of the crowd, and when resting shapes make too many pairs.
+static void a_large_crowd_speeds_up_and_slows_down(void) {
+    enum { SWARM = 280 };
+    cpSpace *space = new_room(cpvzero, SWARM);
+    cpSpaceSetGravity(space, cpvzero);
+    cpSpaceSetSleepTimeThreshold(space, INFINITY);
+    turn_on(space);
+    for (int step = 0; step < 180; step++) {
+        cpFloat speed = step / 40 % 2 ? 0.01 : 9;
+        for (int number = WALLS; number < WALLS + SWARM; number++) {
+            cpBody *body = referee.shapes[number] ? referee.shapes[number]->body : NULL;
+            if (body && cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC) cpBodySetVelocity(body, point_in(cpBBNewForCircle(cpvzero, speed)));
+        }
+        for (int number = 300; step == 175 && number < MOST_SHAPES; number++) {
+            add_shape(space, number, cpCircleShapeNew(cpSpaceGetStaticBody(space), 2, cpvzero));
+            cpShapeSetSensor(referee.shapes[number], cpTrue);
+        }
+        if (step % 2) disturb(space, step / 2);
+        run(space, 1);
+    }
+    CHECK(referee.kept_ids > 1000 && referee.reported_pairs == referee.true_pairs);
+    close_room(space);
+}
+
 static void a_space_empties_and_fills_elsewhere(void) {
     cpSpace *space = new_room(cpvzero, 0);
     turn_on(space);
@@ -244,6 +268,7 @@ static void it_turns_on_when_unlocked_and_off_again(void) {
 int main(void) {
     a_crowd_settles_sleeps_and_is_disturbed(cpvzero);
     a_crowd_settles_sleeps_and_is_disturbed(cpv(4e9, -1e9));
+    a_large_crowd_speeds_up_and_slows_down();
     a_space_empties_and_fills_elsewhere();
     shapes_that_rest_on_one_spot_hide_no_pair();
     bad_boxes_hide_no_other_shape();

@@ -20,7 +20,7 @@ use crate::storage::node::Node;
 use crate::support::budget::Budget;
 use crate::support::work::Tally;
 
-const MOST_CHANGES: usize = 24;
+const MOST_CHANGES: usize = 32;
 /// A window meets the overlaps that filters turn down, too. Among this many proxies they cannot be many.
 const MOST_FILTERED: usize = 1000;
 

@@ -14,6 +14,7 @@ const ROUND: usize = 128;
 ///
 /// The function calls `task(i)` for each `i` below `count`, on any threads and in any order, and returns when
 /// all have returned. No task waits for anything. The results are the same as with rayon, or on one thread.
+/// It may return on another thread than it was called on, as it does on fibers.
 ///
 /// No task unwinds into the function: a callback's panic goes on from the `par_` call. If the function itself
 /// panics, the call is finished without it, and that panic goes on when [`install`](Self::install) ends.
@@ -42,6 +43,13 @@ type Installed = (Option<ParallelFor>, Option<Box<dyn Any + Send>>);
 
 thread_local!(static INSTALLED: RefCell<Installed> = const { RefCell::new((None, None)) });
 
+/// A fiber may change threads within a function, which would go on using the first thread's variable. So every use
+/// of that is a call of its own.
+#[inline(never)]
+fn replace_installed(new: Installed) -> Installed {
+    INSTALLED.replace(new)
+}
+
 impl ParallelFor {
     /// Wraps the engine's function.
     pub fn new(parallel_for: impl Fn(usize, &(dyn Fn(usize) + Sync)) + Send + Sync + 'static) -> Self {
@@ -51,12 +59,13 @@ impl ParallelFor {
     /// Runs `work` on this thread. The `par_` calls of this crate that it makes go to the engine's function,
     /// and start no threads. `par_iter_mut`, which gives a rayon iterator, is the exception.
     pub fn install<R>(&self, work: impl FnOnce() -> R) -> R {
-        let outer = INSTALLED.replace((Some(self.clone()), None));
-        let _restore = scopeguard::guard(outer, |outer| INSTALLED.set(outer));
+        let outer = replace_installed((Some(self.clone()), None));
+        let _restore = scopeguard::guard(outer, |outer| _ = replace_installed(outer));
         let result = work();
-        INSTALLED.take().1.map_or(result, |panic| resume_unwind(panic))
+        replace_installed((None, None)).1.map_or(result, |panic| resume_unwind(panic))
     }
 
+    #[inline(never)]
     pub(crate) fn installed() -> Option<Self> {
         INSTALLED.with_borrow(|(host, _)| host.clone())
     }
@@ -77,11 +86,12 @@ impl ParallelFor {
                     first.get_or_insert(panic);
                 }
             };
-            // To unwind from here would leave a tree half built.
-            if count > 1
-                && let Err(panic) = catch_unwind(AssertUnwindSafe(|| self.0(count, &run)))
-            {
-                INSTALLED.with_borrow_mut(|(_, first)| _ = first.get_or_insert(panic));
+            if count > 1 {
+                // The function may return on another thread, and meanwhile run other jobs on this one.
+                let (host, earlier_panic) = replace_installed((None, None));
+                // To unwind from here would leave a tree half built.
+                let panic = catch_unwind(AssertUnwindSafe(|| self.0(count, &run))).err();
+                replace_installed((host, earlier_panic.or(panic)));
             }
             // Whatever the host left out is done here, so that no answer is ever partial.
             (0..count).for_each(run);
