@@ -67,7 +67,7 @@ const ONLY_2D: [Suite; 16] = [
     bullets::SUITE,
     cutoff::SUITE,
     scale::SUITE,
-    wide::SUITE,
+    wide::ROOT,
 ];
 
 /// Prints a table for each suite of the plan, and returns how many rows they have.
@@ -78,9 +78,9 @@ const ONLY_2D: [Suite; 16] = [
 pub fn run(plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
     match plan.lineup {
         Lineup::D2 => run_field(plan, &field::D2, ONLY_2D, out),
-        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE, sums::SUITE], out),
-        Lineup::D2F64 => run_field(plan, &field::D2_F64, [], out),
-        Lineup::D3F64 => run_field(plan, &field::D3_F64, [], out),
+        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE, sums::SUITE, wide::suite()], out),
+        Lineup::D2F64 => run_field(plan, &field::D2_F64, [wide::suite()], out),
+        Lineup::D3F64 => run_field(plan, &field::D3_F64, [wide::suite()], out),
         Lineup::Flat => run_field(plan, &field::twin::<d3::Aabb, Aabb>(), [], out),
         Lineup::D2Floats => run_field(plan, &field::twin::<d2_f64::Aabb, Aabb>(), [], out),
         Lineup::D3Floats => run_field(plan, &field::twin::<d3_f64::Aabb, d3::Aabb>(), [], out),

@@ -1,7 +1,6 @@
-//! Every operation that has a peer, on the unusual scenes, briefly and against its fastest peers only.
+//! Every operation that has a peer, on the unusual scenes, briefly and against the fastest peer of each case.
 //!
 //! A case is named like `giants 10k, rays`, so a filter can pick a scene, a size or an operation.
-//! Box2D is left out at a million boxes, where it would take most of the time.
 
 use anyhow::{Context, Result};
 use quadrille::{Aabb, d3};
@@ -11,24 +10,39 @@ use quadrille_scenes::Scene;
 use super::{OURS, Suite, neighbors, pairs, windows};
 use crate::Solid;
 use crate::asker::Asker;
-use crate::entrants::{Entrant, Style, entrant, peer, quiz};
-use crate::field::{self, Field, Steps};
-use crate::index::Index;
+use crate::entrants::{Entrant, Style, entrant, quiz};
+use crate::field::{Field, Steps};
+use crate::index::{Answers, Index};
 use crate::ours::{Edited, Linear};
 use crate::peers::box2d::Box2d;
-use crate::peers::packed::d2::{Narrow, Scalar, Wide};
-use crate::peers::parry::d2::Parry;
-use crate::peers::{box2d_steps, rapier};
+use crate::peers::box2d_steps;
 use crate::plan::{Case, Plan, abbreviate};
+use crate::questions::Question;
 use crate::race::{Contender, Schedule, race};
 use crate::table::{Cell, Role, Table};
 use crate::work::{self, building, edits::editing};
 
-pub const SUITE: Suite = Suite {
-    name: "wide",
-    title: "Every operation on the unusual scenes, and the worst ratios (ns a box, query, edit or mover)",
-    threads: 1,
-    rows,
+pub const fn suite<B: Face>() -> Suite<B> {
+    Suite {
+        name: "wide",
+        title: "Every operation on the unusual scenes, and the worst ratios (ns a box, query, edit or mover)",
+        threads: 1,
+        rows: |plan, field, table| rows(plan, field, table, &[]),
+    }
+}
+
+/// With the peers that only the root has.
+pub const ROOT: Suite = Suite {
+    rows: |plan, field, table| {
+        let neighbors: Operation<Aabb> =
+            |plan, _, _, case| single(neighbors::measure(Case { schedule: brief(plan, &case, 1), ..case }));
+        // At a million boxes, Box2D would take most of the time.
+        let box2d: Operation<Aabb> = |plan, _, scene, case| {
+            steps(plan, (!is_large(&case)).then_some(box2d_steps::race_steps::<false>), scene, case)
+        };
+        rows(plan, field, table, &[("neighbors", 2, neighbors), ("step", 1, box2d)])
+    },
+    ..suite()
 };
 
 const LARGE: usize = 1_000_000;
@@ -39,33 +53,32 @@ const PROBES: usize = 2_048;
 /// The results of an operation, each with what is added to the case's name.
 type Rows = Vec<(String, Vec<Cell>)>;
 
-type Operation = fn(&Plan, Scene, Case) -> Result<Rows>;
+type Operation<B> = fn(&Plan, &Field<B>, Scene, Case<B>) -> Result<Rows>;
 
-/// Each with its name and its number of threads.
-const OPERATIONS: [(&str, usize, Operation); 9] = [
-    ("pairs", 1, |plan, scene, case| pairs(plan, scene, case, pairs::serial(&field::D2))),
-    ("parallel pairs", 2, |plan, scene, case| pairs(plan, scene, case, pairs::parallel(&field::D2))),
-    ("build", 1, build),
-    ("windows", 1, windows),
-    ("rays", 1, rays),
-    ("nearest", 1, nearest),
-    ("neighbors", 2, |plan, _, case| {
-        single(neighbors::measure(Case { schedule: brief(plan, &case, 1), ..case }))
-    }),
-    ("edits", 1, edits),
-    ("step", 1, steps),
-];
+/// An operation with its name and its number of threads.
+type Named<B> = (&'static str, usize, Operation<B>);
 
-fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
+fn rows<B: Face>(plan: &Plan, field: &Field<B>, table: &mut Table, own: &[Named<B>]) -> Result<()> {
+    let common: [Named<B>; 8] = [
+        ("pairs", 1, |plan, field, scene, case| pairs(plan, scene, case, pairs::serial(field))),
+        ("parallel pairs", 2, |plan, field, scene, case| pairs(plan, scene, case, pairs::parallel(field))),
+        ("build", 1, build),
+        ("windows", 1, windows),
+        ("rays", 1, rays),
+        ("nearest", 1, nearest),
+        ("edits", 1, edits),
+        ("step", 1, |plan, field, scene, case| steps(plan, field.steps, scene, case)),
+    ];
     table.ranked = 40;
-    let counts = [100, 10_000, LARGE].into_iter().filter(|&count| plan.has_time_for(count));
+    let counts = [10, 100, 10_000, LARGE].into_iter().filter(|&count| plan.has_time_for(count));
     for (count, scene) in counts.flat_map(|count| Scene::UNUSUAL.map(|scene| (count, scene))) {
-        for (operation, threads, measure) in OPERATIONS {
+        for &(operation, threads, measure) in common.iter().chain(own) {
             let Some(name) = plan.wanted(format!("{scene} {}, {operation}", abbreviate(count))) else {
                 continue;
             };
             let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build()?;
-            let rows = pool.install(|| measure(plan, scene, plan.named_scene(name.clone(), scene, count)));
+            let rows =
+                pool.install(|| measure(plan, field, scene, plan.named_scene(name.clone(), scene, count)));
             for (detail, cells) in rows.with_context(|| name.clone())? {
                 let best = |role: Role| {
                     let cells = cells.iter().filter(|cell| cell.role == role);
@@ -87,44 +100,46 @@ fn single(cells: Result<Vec<Cell>>) -> Result<Rows> {
 }
 
 /// At least `least` frames, and more of a small case. Everybody runs in each.
-fn brief(plan: &Plan, case: &Case, least: usize) -> Schedule {
+fn brief<B>(plan: &Plan, case: &Case<B>, least: usize) -> Schedule {
     let units = case.boxes.len();
     Schedule { stride: 1, ..plan.schedule((80_000 / units).clamp(least, 256), units) }
 }
 
-fn pairs(plan: &Plan, scene: Scene, mut case: Case, mut field: Vec<Contender<Vec<Aabb>>>) -> Result<Rows> {
+fn pairs<B: Face>(
+    plan: &Plan,
+    scene: Scene,
+    mut case: Case<B>,
+    mut field: Vec<Contender<Vec<B>>>,
+) -> Result<Rows> {
     // Enough frames for parry's rebuild to count. In a large case, the stateless contenders run in one of them.
     case.schedule =
         if is_large(&case) { plan.schedule(16, case.boxes.len()) } else { brief(plan, &case, 32) };
     if is_large(&case) && scene == Scene::Explosion {
         // Its refitted tree falls apart within a few frames, and is then far slower than any rebuilt one.
-        field.retain(|contender| contender.name() != Parry::NAME);
+        field.retain(|contender| !contender.name().starts_with("parry"));
     }
     single(work::pairs::measure(case, field))
 }
 
-fn is_large(case: &Case) -> bool {
+fn is_large<B>(case: &Case<B>) -> bool {
     case.boxes.len() >= LARGE
 }
 
-fn build(plan: &Plan, _: Scene, case: Case) -> Result<Rows> {
-    let field = [building::<Linear<Aabb>, _>(Role::Ours)].into_iter().chain((field::D2.builds)());
+fn build<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, case: Case<B>) -> Result<Rows> {
+    let field = [building::<Linear<B>, _>(Role::Ours)].into_iter().chain((field.builds)());
     single(race(brief(plan, &case, 1), case.boxes, |_| Ok(()), field.map(Contender::stateless).collect()))
 }
 
-/// Our linear tree, and two peers.
-macro_rules! against {
-    ($boxes:expr, $First:ty, $Second:ty) => {
-        [
-            entrant::<Linear<Aabb>, _, _>(Role::Ours, $boxes),
-            peer::<$First, _, _>($boxes),
-            peer::<$Second, _, _>($boxes),
-        ]
-    };
+fn with_ours<B: Face, Q: Question>(boxes: &[B], mut peers: Vec<Entrant<Q>>) -> Vec<Entrant<Q>>
+where
+    Linear<B>: Answers<Q>,
+{
+    peers.insert(0, entrant::<Linear<B>, _, _>(Role::Ours, boxes));
+    peers
 }
 
-fn windows(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let (asker, entrants): (_, [Entrant<Aabb>; 3]) = (Asker::new(&boxes), against!(&boxes, Narrow, Parry));
+fn windows<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.windows)(&boxes)));
     let row = |&(hits, count): &(usize, usize)| {
         let field = entrants.iter().map(|entrant| entrant(Style::Counting));
         Ok((format!(", {hits} hits"), quiz(plan, &asker, asker.windows(hits), count, field)?))
@@ -132,13 +147,13 @@ fn windows(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
     windows::SIZES[..2].iter().map(row).collect()
 }
 
-fn rays(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let (asker, entrants) = (Asker::new(&boxes), against!(&boxes, Parry, Wide));
-    single(quiz(plan, &asker, asker.casts(), PROBES, entrants.map(|entrant| entrant(Style::Listing))))
+fn rays<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.rays)(&boxes)));
+    single(quiz(plan, &asker, asker.casts(), PROBES, entrants.iter().map(|entrant| entrant(Style::Listing))))
 }
 
-fn nearest(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
-    let (asker, entrants) = (Asker::new(&boxes), against!(&boxes, Scalar, Wide));
+fn nearest<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.nearest)(&boxes)));
     let row = |k: usize| {
         let field = entrants.iter().map(|entrant| entrant(Style::Listing));
         Ok((format!(", k = {k}"), quiz(plan, &asker, asker.nears(k), PROBES, field)?))
@@ -146,29 +161,22 @@ fn nearest(plan: &Plan, _: Scene, Case { boxes, .. }: Case) -> Result<Rows> {
     [1, 10].into_iter().map(row).collect()
 }
 
-fn edits(plan: &Plan, scene: Scene, mut case: Case) -> Result<Rows> {
-    let mut field = vec![editing::<Edited<Aabb>, _>(Role::Ours).named(OURS), editing::<Parry, _>(Role::Peer)];
-    field.extend((!is_large(&case)).then(|| editing::<Box2d, _>(Role::Peer)));
+fn edits<B: Face>(plan: &Plan, field: &Field<B>, scene: Scene, mut case: Case<B>) -> Result<Rows> {
+    let peers = (field.edits)().into_iter().filter(|peer| !is_large(&case) || peer.name() != Box2d::NAME);
+    let field = [editing::<Edited<B>, _>(Role::Ours).named(OURS)].into_iter().chain(peers);
     // Each round starts from an empty index.
-    let field = field.into_iter().map(|contender| contender.stateless()).collect();
+    let field = field.map(Contender::stateless).collect();
     case.schedule = brief(plan, &case, 1);
     let rows = work::edits::measure(&mut case, scene == Scene::Sorted, field)?;
     Ok(rows.into_iter().map(|(edit, cells)| (format!(", {edit}"), cells)).collect())
 }
 
-fn steps(plan: &Plan, scene: Scene, case: Case) -> Result<Rows> {
-    let races: &[(usize, Steps)] = match is_large(&case) {
-        true => &[(10, rapier::d2::race_steps)],
-        false => &[
-            (10, rapier::d2::race_steps),
-            (10, box2d_steps::race_steps::<false>),
-            (100, rapier::d2::race_steps),
-            (100, box2d_steps::race_steps::<false>),
-        ],
-    };
+fn steps<B: Face>(plan: &Plan, measure: Option<Steps>, scene: Scene, case: Case<B>) -> Result<Rows> {
+    let Some(measure) = measure else { return Ok(Vec::new()) };
+    let percents: &[usize] = if is_large(&case) { &[10] } else { &[10, 100] };
     let solids: Vec<Solid> = case.boxes.iter().map(|aabb| d3::Aabb::from_row(aabb.row()).into()).collect();
-    let row = |&(percent, measure): &(usize, Steps)| {
+    let row = |percent: &usize| {
         Ok((format!(", {percent}% move"), measure(scene, &solids, 100 / percent, brief(plan, &case, 4))?))
     };
-    races.iter().map(row).collect()
+    percents.iter().map(row).collect()
 }

@@ -6,8 +6,8 @@ enum { COUNT = 400, QUERIES = 40 };
 static Box boxes[COUNT];
 static QdFilter filters[COUNT];
 static QdHandle handles[COUNT];
-static TYPE(Tree) *tree;
-static TYPE(Broad) *broad;
+static TYPE(Tree) * tree;
+static TYPE(Broad) * broad;
 static const QdBoxArray ALL = {boxes, COUNT, 0, false};
 
 static void fill(void) {
@@ -49,7 +49,7 @@ static void pairs_of_every_kind(void) {
     check_pairs(found, 2.5, 0);
     CHECK(QD(tree_pairs_within)(tree, -1, &found) != QD_OK);
 
-    TYPE(Tree) *other;
+    TYPE(Tree) * other;
     OK(QD(tree_create)(&other));
     OK(QD(tree_refresh_filtered)(tree, (QdBoxArray){boxes, 150, 0, false}, filters));
     OK(QD(tree_refresh_filtered)(other, (QdBoxArray){boxes + 150, COUNT - 150, 0, false}, filters + 150));
@@ -63,7 +63,7 @@ static bool tick(uint32_t id, void *counts) {
     return true;
 }
 
-static void windows_alone_and_in_batches(TYPE(Batch) *batch) {
+static void windows_alone_and_in_batches(TYPE(Batch) * batch) {
     TYPE(Box) windows[QUERIES];
     for (int i = 0; i < QUERIES; i++) windows[i] = any_box().box;
     for (int way = 0; way < 2; way++) {
@@ -97,13 +97,14 @@ static double note_hit(uint32_t id, double distance, void *context) {
 }
 
 // The directions are powers of two or 0, so the distances are exact.
-static void rays_alone_and_in_batches(TYPE(Batch) *batch) {
+static void rays_alone_and_in_batches(TYPE(Batch) * batch) {
     TYPE(Probe) probes[QUERIES];
     double nearest[QUERIES];
     int total = 0;
     for (int i = 0; i < QUERIES; i++) {
         double from[AXES], way[AXES];
-        for (int axis = 0; axis < AXES; axis++) from[axis] = ORIGIN + below(SIDE) + 0.25, way[axis] = (double)below(5) - 2;
+        for (int axis = 0; axis < AXES; axis++)
+            from[axis] = ORIGIN + below(SIDE) + 0.25, way[axis] = (double)below(5) - 2;
         int hits = 0;
         nearest[i] = INFINITY;
         for (int id = 0; id < COUNT; id++) {
@@ -159,8 +160,9 @@ static void solid_regions(void) {
     static const Float IDENTITY[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1}, ZEROS[16] = {0};
     static const Float BELOW_AND_RIGHT[8] = {0, 0, -1, 0, 1, 0, 0, 1};
     static const Float POINTS[][6] = {{0, 0, 0.5, 0, 0, 0.5}, {0, 0, -0.5, 0, 0, -0.5}, {-2, 0, -0.5, -2, 0, -0.5}};
-    TYPE(Region) regions[] = {QD(region_frustum)(IDENTITY), QD(region_frustum_gl)(IDENTITY),
-                              QD(region_planes)(BELOW_AND_RIGHT, 2), QD(region_sphere)(-1, 0, -0.5, 1)};
+    TYPE(Region)
+    regions[] = {QD(region_frustum)(IDENTITY), QD(region_frustum_gl)(IDENTITY), QD(region_planes)(BELOW_AND_RIGHT, 2),
+                 QD(region_sphere)(-1, 0, -0.5, 1)};
     static const int EXPECTED[][3] = {{1, 0, 0}, {1, 1, 0}, {0, 1, 0}, {0, 1, 1}};
     OK(QD(tree_refresh)(tree, (QdBoxArray){POINTS, 3, 0, false}));
     for (int at = 0; at < 4; at++) {
@@ -173,7 +175,7 @@ static void solid_regions(void) {
 #endif
 
 static void a_rollback_gives_the_same_events(void) {
-    TYPE(Snapshot) *snapshot;
+    TYPE(Snapshot) * snapshot;
     QdEvents events;
     static QdPair first[COUNT * 10];
     size_t first_count = 0;
@@ -218,7 +220,8 @@ static void bounds_hold_all_until_cleared(void) {
         OK(QD(broad_bounds)(broad, &bounds[1].box));
         for (int axis = 0; axis < AXES; axis++) {
             Float min = INFINITY, max = -INFINITY;
-            for (int i = 0; i < COUNT && round == 0; i++) min = fmin(min, boxes[i].at.min[axis]), max = fmax(max, boxes[i].at.max[axis]);
+            for (int i = 0; i < COUNT && round == 0; i++)
+                min = fmin(min, boxes[i].at.min[axis]), max = fmax(max, boxes[i].at.max[axis]);
             for (int way = 0; way < 2; way++) CHECK(bounds[way].at.min[axis] == min && bounds[way].at.max[axis] == max);
         }
         OK(QD(tree_clear)(tree));
@@ -228,7 +231,7 @@ static void bounds_hold_all_until_cleared(void) {
 }
 
 int main(void) {
-    TYPE(Batch) *batch;
+    TYPE(Batch) * batch;
     CHECK(qd_version() == QD_VERSION);
     OK(QD(tree_create)(&tree));
     OK(QD(broad_create)(&broad));

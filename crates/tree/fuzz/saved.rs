@@ -1,13 +1,13 @@
 //! A damaged saved tree is refused, or is a sound tree. The checksum is mended, or it would stop every input.
 
 #![no_main]
+#![allow(clippy::useless_conversion, reason = "files serve every face")]
 #![allow(dead_code, unused_imports, unused_macros, reason = "the tests use the rest of their modules")]
 
 #[path = "../tests/main/brute.rs"]
 mod brute;
 #[path = "../tests/main/common.rs"]
 mod common;
-#[path = "../tests/main/face.rs"]
 mod face;
 #[path = "../tests/main/forgery.rs"]
 mod forgery;
@@ -15,13 +15,24 @@ mod forgery;
 mod layouts;
 
 use common::{Maker, built};
+use face::Filter;
 use forgery::{assert_refused_or_sound, load, mend_checksum, offsets, set_word, word};
 
 // Two bytes choose a tree. Each eight after them damage one word of one of its sections.
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     _ = load(input);
     let &[seed, count, ref patches @ ..] = input else { return };
-    let mut bytes = built(&Maker::new(seed.into()).boxes(count.into())).to_bytes();
+    let mut maker = Maker::new(seed.into());
+    let mut tree = built(&maker.boxes(count.into()));
+    if seed % 2 == 1 {
+        let filters = Vec::from_iter((0..count).map(|id| Filter {
+            category: 1 << (id % 3),
+            mask: 5,
+            group: (id % 4).into(),
+        }));
+        tree.refresh_filtered(&maker.boxes(count.into()), &filters).unwrap();
+    }
+    let mut bytes = tree.to_bytes();
     let [coordinates, branches, ids] = offsets(&bytes);
     let sections = [0..64, 64..coordinates, coordinates..branches, branches..ids, ids..bytes.len()];
     for &[section, how, low, high, ref value @ ..] in patches.as_chunks::<8>().0 {
@@ -41,7 +52,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     }
     // The length must fit the counts in the header, or nothing past it is read.
     let [nodes, objects] = [16, 20].map(|at| word(&bytes, at) as usize);
-    if nodes.max(objects) < 500 {
+    if nodes.max(objects) < 500 && seed % 2 == 0 {
         bytes.resize(offsets(&bytes)[2] + 4 * (objects + 32), 0);
     }
     mend_checksum(&mut bytes);

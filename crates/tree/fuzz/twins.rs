@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use quadrille::{Aabb, Handle, LinearQuadtree, Neighbors, Pairs, Quadtree};
 use quadrille_scenes::oracle;
 
 use crate::Command;
 use crate::brute::check_tree;
-use crate::common::{Maker, rows, sorted};
+use crate::common::{LIMIT, Maker, Row, rows, sorted};
+use crate::face::{AXES, Aabb, Float, Handle, LinearQuadtree, Neighbors, Pairs, Quadtree};
 
 /// Enough for several levels, and few enough for brute force.
 const MOST: usize = 700;
@@ -40,10 +40,10 @@ impl Twins {
             let (handle, old) =
                 objects[if count < objects.len() { maker.rng.below(objects.len()) } else { at }];
             let near = match kind {
-                0 => Aabb::new(old.min.map(f32::next_down), old.max.map(f32::next_down)),
-                1 => old.translated(old.half_size().map(|half| half * maker.rng.range(-2.0, 2.0))),
+                0 => Aabb::new(old.min.map(Float::next_down), old.max.map(Float::next_down)),
+                1 => old.translated(old.half_size().map(|half| half * maker.rng.range(-2.0, 2.0) as Float)),
                 2 => Aabb::new(old.min.map(|v| v * 2.0), old.max.map(|v| v * 2.0)),
-                _ => old.expanded(old.half_size()[0] * maker.rng.range(-1.0, 4.0)),
+                _ => old.expanded(old.half_size()[0] * maker.rng.range(-1.0, 4.0) as Float),
             };
             (handle, if maker.rng.below(far) > 0 && near.is_valid() { near } else { maker.aabb() })
         };
@@ -62,7 +62,7 @@ impl Twins {
             2 => {
                 // Twins of one box, or a row of boxes that are one float apart.
                 let step =
-                    |aabb: &Aabb| Some(Aabb::new(aabb.min.map(f32::next_up), aabb.max.map(f32::next_up)));
+                    |aabb: &Aabb| Some(Aabb::new(aabb.min.map(Float::next_up), aabb.max.map(Float::next_up)));
                 let next = |aabb: &Aabb| if command.seed < 128 { Some(*aabb) } else { step(aabb) };
                 let run = std::iter::successors(Some(self.maker.aabb()), next).take(count.min(room));
                 run.take_while(Aabb::is_valid).for_each(|aabb| self.insert(aabb));
@@ -111,14 +111,14 @@ impl Twins {
         self.linear.refresh(&self.boxes()).and(self.linear.validate()).and(self.edited.validate()).unwrap();
     }
 
-    /// Four floats that may be no box: as a query, as an object, and last in a batch.
+    /// Floats that may be no box: as a query, as an object, and last in a batch.
     fn offer(&mut self, aabb: Aabb) {
         let (mut boxes, mut found) = (self.boxes(), Vec::new());
-        let is_ordered = (0..2).all(|axis| aabb.min[axis] <= aabb.max[axis]);
+        let is_ordered = (0..AXES).all(|axis| aabb.min[axis] <= aabb.max[axis]);
         self.linear.query(aabb, &mut found);
         assert_eq!(sorted(&found), oracle::window(rows(if is_ordered { &boxes } else { &[] }), aabb.into()));
 
-        if is_ordered && <[f32; 4]>::from(aabb).iter().all(|number| number.is_finite()) {
+        if is_ordered && Row::from(aabb).iter().all(|number| number.abs() <= LIMIT) {
             return self.insert(aabb);
         }
         assert!(self.edited.insert(aabb, ()).is_err());

@@ -25,7 +25,7 @@ public:
         require(QD(broad_query)(proxies.settled(), region, QD_SIDE_BOTH, QD_MASK_ALL, add, this));
     }
 
-    void list_probe(const QD_TYPE(Probe) &probe) {
+    void list_probe(const QD_TYPE(Probe) & probe) {
         auto add = [](QdHandle handle, uint64_t, double, void *found) {
             static_cast<Found *>(found)->handles.push_back(handle);
             return 1.0;
@@ -64,15 +64,17 @@ inline void sweep(Proxies &proxies, const btVector3 &from, const btVector3 &to, 
     btVector3 slack = (from.absolute() + min.absolute() + max.absolute()) * (2 * SIMD_EPSILON);
     Box start = sound_box(from + min - slack, from + max + slack);
     auto way = [&](int axis) { return double(to[axis]) - double(from[axis]); };
-    QD_TYPE(Probe) probe = QD(probe_sweep)(
-        {start.min_x, start.min_y, start.min_z, start.max_x, start.max_y, start.max_z}, way(0), way(1), way(2), 1);
+    QD_TYPE(Probe)
+    probe = QD(probe_sweep)({start.min_x, start.min_y, start.min_z, start.max_x, start.max_y, start.max_z}, way(0),
+                            way(1), way(2), 1);
     probe.any_order = true;
     Found found(proxies);
     found.list_probe(probe);
     found.each([&](Proxy &proxy) {
         btVector3 grown[2] = {proxy.m_aabbMin - max, proxy.m_aabbMax - min};
         btScalar entry;
-        if (btRayAabb2(from, callback.m_rayDirectionInverse, callback.m_signs, grown, entry, 0, callback.m_lambda_max)) {
+        if (btRayAabb2(from, callback.m_rayDirectionInverse, callback.m_signs, grown, entry, 0,
+                       callback.m_lambda_max)) {
             callback.process(&proxy);
         }
     });

@@ -1,6 +1,7 @@
 // Times Bullet's step, and the broad phase's part of it, with its tree, its sweep and prune, and Quadrille.
 //
-// Each round starts the three from one state, and fails unless it finds the same overlaps and hits with Quadrille as with the tree.
+// Each round starts the three from one state, and fails unless it finds the same overlaps and hits with Quadrille as
+// with the tree.
 
 #include <algorithm>
 #include <chrono>
@@ -29,7 +30,8 @@ template <class Broadphase> struct Metered : Broadphase {
     std::vector<Move> moves;
     double *time = nullptr;
 
-    void setAabb(btBroadphaseProxy *proxy, const btVector3 &min, const btVector3 &max, btDispatcher *dispatcher) override {
+    void setAabb(btBroadphaseProxy *proxy, const btVector3 &min, const btVector3 &max,
+                 btDispatcher *dispatcher) override {
         if (time) return moves.push_back({min, max, proxy});
         Broadphase::setAabb(proxy, min, max, dispatcher);
     }
@@ -71,7 +73,8 @@ void flying(World &world, const Scene &scene) {
 
 void among_static(World &world, const Scene &scene) {
     Random random{7};
-    for (int at = 0; at < STATIC_SHAPES; at++) world.add_body(&world.crate, 0, random.point(scene.reach))->setRestitution(1);
+    for (int at = 0; at < STATIC_SHAPES; at++)
+        world.add_body(&world.crate, 0, random.point(scene.reach))->setRestitution(1);
     flying(world, scene);
 }
 
@@ -81,8 +84,10 @@ void pile(World &world, const Scene &scene) {
     int side = int(std::ceil(std::sqrt(scene.bodies / 10.0)));
     world.add_body(&world.plane, 0, btVector3(0, 0, 0));
     for (int at = 0; at < scene.bodies; at++) {
-        btVector3 cell(btScalar(at % side - side / 2), btScalar(at / side / side + 1), btScalar(at / side % side - side / 2));
-        world.add_body(&world.crate, 1, cell * btScalar(1.3) + random.point(btScalar(0.14)))->setActivationState(DISABLE_DEACTIVATION);
+        btVector3 cell(btScalar(at % side - side / 2), btScalar(at / side / side + 1),
+                       btScalar(at / side % side - side / 2));
+        world.add_body(&world.crate, 1, cell * btScalar(1.3) + random.point(btScalar(0.14)))
+            ->setActivationState(DISABLE_DEACTIVATION);
     }
 }
 
@@ -161,7 +166,8 @@ void race(const Scene &scene) {
             *meters[at] = nullptr;
         }
         CHECK(overlaps[QUADRILLE] == overlaps[TREE]);
-        for (int ray = 0; ray < RAY_COUNT; ray++) CHECK(btFabs(fractions[QUADRILLE][ray] - fractions[TREE][ray]) < 0.01);
+        for (int ray = 0; ray < RAY_COUNT; ray++)
+            CHECK(btFabs(fractions[QUADRILLE][ray] - fractions[TREE][ray]) < 0.01);
         times[RAYS][SWEEP] = INFINITY;
         for (int work = 0; work < WORKS; work++) {
             ratios[work].push_back(std::min(times[work][TREE], times[work][SWEEP]) / times[work][QUADRILLE]);
@@ -180,9 +186,12 @@ btScalar reach_for(int bodies) {
 
 int main(int count, char **arguments) {
     const Scene SCENES[] = {
-        {"flying", 10, reach_for(10), flying, 30},       {"flying", 100, reach_for(100), flying, 30},
-        {"flying", 3000, reach_for(3000), flying, 30},   {"flying", 20000, reach_for(20000), flying, 30},
-        {"pile", 100, 40, pile, 200},                    {"pile", 1000, 40, pile, 200},
+        {"flying", 10, reach_for(10), flying, 30},
+        {"flying", 100, reach_for(100), flying, 30},
+        {"flying", 3000, reach_for(3000), flying, 30},
+        {"flying", 20000, reach_for(20000), flying, 30},
+        {"pile", 100, 40, pile, 200},
+        {"pile", 1000, 40, pile, 200},
         {"among static", 100, reach_for(STATIC_SHAPES), among_static, 30},
     };
     std::puts("| scene | bodies | broad phase | whole step | rays |");

@@ -41,7 +41,8 @@ std::vector<std::multiset<int>> ask(World &world, const btVector3 &from, const b
     std::vector<std::multiset<int>> hits(3);
     RayHits<btCollisionWorld::AllHitsRayResultCallback> ray(from, to);
     world.dynamics.rayTest(from, to, ray);
-    for (int at = 0; at < ray.m_collisionObjects.size(); at++) hits[0].insert(ray.m_collisionObjects[at]->getUserIndex());
+    for (int at = 0; at < ray.m_collisionObjects.size(); at++)
+        hits[0].insert(ray.m_collisionObjects[at]->getUserIndex());
 
     Swept swept;
     swept.hits = &hits[1];
@@ -113,7 +114,8 @@ struct Twins {
         both([](World &world, Random &random) {
             world.add_body(&world.plane, 0, NOTHING);
             for (int at = 0; at < 36; at++) {
-                btVector3 place(btScalar(at % 3 * 3 - 3), btScalar(at / 9) * btScalar(1.1) + btScalar(0.6), btScalar(at / 3 % 3 * 3 - 3));
+                btVector3 place(btScalar(at % 3 * 3 - 3), btScalar(at / 9) * btScalar(1.1) + btScalar(0.6),
+                                btScalar(at / 3 % 3 * 3 - 3));
                 world.add_body(&world.crate, 1, place + random.point(btScalar(0.04)));
             }
         });
@@ -157,7 +159,8 @@ void a_mask_changes_in_place() {
     Twins twins;
     twins.both([](World &world, Random &) { add_overlapping_balls(world); });
     auto set_mask = [&](int mask) {
-        twins.both([&](World &world, Random &) { world.objects[0]->getBroadphaseHandle()->m_collisionFilterMask = mask; });
+        twins.both(
+            [&](World &world, Random &) { world.objects[0]->getBroadphaseHandle()->m_collisionFilterMask = mask; });
         twins.let_the_tree_notice();
     };
     for (int round = 0; round < 3; round++) {
@@ -202,7 +205,8 @@ void a_pair_that_the_game_takes_out_comes_back() {
         twins.run(3);
         CHECK(twins.ours.overlaps().size() == 1);
         twins.both([](World &world, Random &) {
-            world.dynamics.getPairCache()->removeOverlappingPairsContainingProxy(world.objects[0]->getBroadphaseHandle(), &world.dispatcher);
+            world.dynamics.getPairCache()->removeOverlappingPairsContainingProxy(
+                world.objects[0]->getBroadphaseHandle(), &world.dispatcher);
         });
         twins.let_the_tree_notice();
     }
@@ -220,7 +224,8 @@ bool lists_its_overlaps(World &world, btGhostObject &ghost, bool is_exact) {
     const btBroadphaseProxy *own = ghost.getBroadphaseHandle();
     for (const auto &object : world.objects) {
         const btBroadphaseProxy *other = object->getBroadphaseHandle();
-        bool overlaps = other && other != own && TestAabbAgainstAabb2(own->m_aabbMin, own->m_aabbMax, other->m_aabbMin, other->m_aabbMax);
+        bool overlaps = other && other != own &&
+                        TestAabbAgainstAabb2(own->m_aabbMin, own->m_aabbMax, other->m_aabbMin, other->m_aabbMax);
         bool is_listed = ghost.getOverlappingPairs().findLinearSearch(object.get()) < ghost.getNumOverlappingObjects();
         if (overlaps ? !is_listed : is_listed && is_exact) return false;
     }

@@ -13,7 +13,7 @@
 #include <utility>
 #include <vector>
 
-#define CHECK(condition) \
+#define CHECK(condition)                                                                                               \
     ((condition) ? (void)0 : (std::fprintf(stderr, "%s:%d: %s\n", __FILE__, __LINE__, #condition), std::exit(1)))
 
 constexpr btScalar STEP_SECONDS = btScalar(1) / 60;
@@ -80,7 +80,8 @@ struct World {
 
     // One without mass is static.
     btRigidBody *add_body(btCollisionShape *shape, btScalar mass, const btVector3 &position) {
-        btRigidBody *body = adopt(new btRigidBody(mass, nullptr, shape, btVector3(1, 1, 1) * mass / 6), shape, position);
+        btRigidBody *body =
+            adopt(new btRigidBody(mass, nullptr, shape, btVector3(1, 1, 1) * mass / 6), shape, position);
         dynamics.addRigidBody(body);
         return body;
     }

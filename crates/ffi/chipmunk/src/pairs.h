@@ -42,7 +42,8 @@ static inline void pairs_apply(Pairs *pairs, QdEvents events, cpShape *const *sh
         pairs->positions = with_room(pairs->positions, &pairs->position_capacity, ids, sizeof(uint32_t));
         pairs->positions[pair.id] = (uint32_t)pairs->count;
         uint32_t a = pair.a.index, b = pair.b.index;
-        pairs->list[pairs->count++] = is_in_order(shapes[a], shapes[b]) ? (Pair){a, b, 0, pair.id} : (Pair){b, a, 0, pair.id};
+        pairs->list[pairs->count++] =
+            is_in_order(shapes[a], shapes[b]) ? (Pair){a, b, 0, pair.id} : (Pair){b, a, 0, pair.id};
     }
 }
 

@@ -67,7 +67,8 @@ static inline void meet_swarm(Swarm *swarm, QdTreePairs found, cpSpatialIndexQue
     for (size_t at = 0; at < found.count; at++) {
         const QdTreePair *pair = &found.pairs[at];
         if (at + AHEAD < found.count) {
-            prefetch_pair(shapes[pair[AHEAD].a], shapes[pair[AHEAD].b], shapes[pair[AHEAD / 2].a], shapes[pair[AHEAD / 2].b]);
+            prefetch_pair(shapes[pair[AHEAD].a], shapes[pair[AHEAD].b], shapes[pair[AHEAD / 2].a],
+                          shapes[pair[AHEAD / 2].b]);
         }
         cpShape *a = shapes[pair->a], *b = shapes[pair->b];
         // The tree's boxes were clamped, and turned the right way out.

@@ -97,7 +97,8 @@ static double ask(cpSpace *space, int work, uint64_t round, long *hits) {
         cpVect spot = spots[at];
         if (work == POINT) *hits += cpSpacePointQueryNearest(space, spot, 0, all, NULL) != NULL;
         if (work == BOX) cpSpaceBBQuery(space, cpBBNewForCircle(spot, 2), all, count_hit, hits);
-        if (work == SEGMENT) *hits += cpSpaceSegmentQueryFirst(space, spot, cpvadd(spot, ways[at]), 0, all, NULL) != NULL;
+        if (work == SEGMENT)
+            *hits += cpSpaceSegmentQueryFirst(space, spot, cpvadd(spot, ways[at]), 0, all, NULL) != NULL;
     }
     return (microseconds() - start) / QUERIES;
 }
@@ -151,7 +152,8 @@ static void race(const char *name, cpSpace *(*new_scene)(int), int bodies) {
             int at = (round + turn) % CONTENDERS;
             run_metered(spaces[at], 1);
             found[at][STEP] = spaces[at]->arbiters->num;
-            for (int work = POINT; work < WORKS; work++) times[work][at][round] = ask(spaces[at], work, round, &found[at][work]);
+            for (int work = POINT; work < WORKS; work++)
+                times[work][at][round] = ask(spaces[at], work, round, &found[at][work]);
             // After a jump, all fat boxes are new, and would be left at the same time.
             run(spaces[at], STEPS_PER_ROUND / 2);
             times[STEP][at][round] = run(spaces[at], STEPS_PER_ROUND);

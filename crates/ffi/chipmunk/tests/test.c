@@ -151,7 +151,8 @@ static void a_large_crowd_speeds_up_and_slows_down(void) {
         cpFloat speed = step / 40 % 2 ? 0.01 : 9;
         for (int number = WALLS; number < WALLS + SWARM; number++) {
             cpBody *body = referee.shapes[number] ? referee.shapes[number]->body : NULL;
-            if (body && cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC) cpBodySetVelocity(body, point_in(cpBBNewForCircle(cpvzero, speed)));
+            if (body && cpBodyGetType(body) == CP_BODY_TYPE_DYNAMIC)
+                cpBodySetVelocity(body, point_in(cpBBNewForCircle(cpvzero, speed)));
         }
         for (int number = 300; step == 175 && number < MOST_SHAPES; number++) {
             add_shape(space, number, cpCircleShapeNew(cpSpaceGetStaticBody(space), 2, cpvzero));
