@@ -41,8 +41,18 @@ pub struct Field<B> {
     pub nearest: Entrants<B, Near>,
     pub nearest_points: Entrants<B, Near>,
     pub steps: Option<Steps>,
+    /// For races that have no time to build every peer.
+    pub leaders: Option<Leaders<B>>,
     /// The bytes that each peer takes for some boxes.
     pub bytes: fn(&[B]) -> Vec<(&'static str, usize)>,
+}
+
+/// The peers that are fastest at each query on a large world.
+#[derive(Clone, Copy)]
+pub struct Leaders<B> {
+    pub windows: Entrants<B, B>,
+    pub rays: Entrants<B, Cast>,
+    pub nearest: Entrants<B, Near>,
 }
 
 /// A list of entrants, one for each type of index.
@@ -69,6 +79,11 @@ macro_rules! common {
             nearest: peers![Scalar, Wide, Rstar<$Aabb>],
             nearest_points: peers![$Kiddo],
             steps: None,
+            leaders: Some(Leaders {
+                windows: peers![Wide, Confirmed<$Aabb>, Parry],
+                rays: peers![Parry, Wide],
+                nearest: peers![Scalar, Wide],
+            }),
             // packed_spatial_index reports no size. Its saved form holds its boxes and its indices.
             bytes: |boxes| {
                 let packed = match <$Aabb>::FLOAT {
@@ -94,6 +109,10 @@ pub const D2: Field<Aabb> = {
         windows: peers![packed::d2::Narrow, StaticAabb, parry::d2::Parry, Box2d, Rstar<Aabb>],
         rays: |boxes| and((COMMON.rays)(boxes), peer::<Box2d, _, _>(boxes)),
         steps: Some(rapier::d2::race_steps),
+        leaders: Some(Leaders {
+            windows: peers![packed::d2::Narrow, parry::d2::Parry],
+            ..COMMON.leaders.unwrap()
+        }),
         bytes: |boxes| and((COMMON.bytes)(boxes), (broccoli::NAME, broccoli::bytes(boxes))),
         ..COMMON
     }
@@ -113,6 +132,8 @@ pub const D3: Field<d3::Aabb> = {
             field
         },
         steps: Some(rapier::d3::race_steps),
+        // Here the leaders differ from scene to scene.
+        leaders: None,
         ..COMMON
     }
 };
@@ -148,6 +169,7 @@ pub const fn twin<B: Stepped, C: Stepped>() -> Field<B> {
         nearest: twin_entrant::<B, C, Near>,
         nearest_points: twin_entrant::<B, C, Near>,
         steps: Some(steps::race_twins::<B, C>),
+        leaders: None,
         bytes: |boxes| {
             vec![(
                 TWIN,

@@ -11,11 +11,12 @@ use super::{OURS, Suite, neighbors, pairs, windows};
 use crate::Solid;
 use crate::asker::Asker;
 use crate::entrants::{Entrant, Style, entrant, quiz};
-use crate::field::{Field, Steps};
+use crate::field::{Field, Leaders, Steps};
 use crate::index::{Answers, Index};
 use crate::ours::{Edited, Linear};
 use crate::peers::box2d::Box2d;
 use crate::peers::box2d_steps;
+use crate::peers::rstar::Rstar;
 use crate::plan::{Case, Plan, abbreviate};
 use crate::questions::Question;
 use crate::race::{Contender, Schedule, race};
@@ -46,6 +47,9 @@ pub const ROOT: Suite = Suite {
 };
 
 const LARGE: usize = 1_000_000;
+
+/// They are left out of a large case, where they would take most of the time.
+const SLOW_TO_EDIT: [&str; 2] = [Box2d::NAME, Rstar::<Aabb>::NAME];
 
 /// The rays or nearest queries in a frame.
 const PROBES: usize = 2_048;
@@ -130,6 +134,11 @@ fn build<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, case: Case<B>) -> Res
     single(race(brief(plan, &case, 1), case.boxes, |_| Ok(()), field.map(Contender::stateless).collect()))
 }
 
+fn peers<B: Face>(field: &Field<B>, boxes: &[B]) -> Leaders<B> {
+    let all = Leaders { windows: field.windows, rays: field.rays, nearest: field.nearest };
+    field.leaders.filter(|_| boxes.len() >= LARGE).unwrap_or(all)
+}
+
 fn with_ours<B: Face, Q: Question>(boxes: &[B], mut peers: Vec<Entrant<Q>>) -> Vec<Entrant<Q>>
 where
     Linear<B>: Answers<Q>,
@@ -139,7 +148,7 @@ where
 }
 
 fn windows<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
-    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.windows)(&boxes)));
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (peers(field, &boxes).windows)(&boxes)));
     let row = |&(hits, count): &(usize, usize)| {
         let field = entrants.iter().map(|entrant| entrant(Style::Counting));
         Ok((format!(", {hits} hits"), quiz(plan, &asker, asker.windows(hits), count, field)?))
@@ -148,12 +157,12 @@ fn windows<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }:
 }
 
 fn rays<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
-    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.rays)(&boxes)));
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (peers(field, &boxes).rays)(&boxes)));
     single(quiz(plan, &asker, asker.casts(), PROBES, entrants.iter().map(|entrant| entrant(Style::Listing))))
 }
 
 fn nearest<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }: Case<B>) -> Result<Rows> {
-    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (field.nearest)(&boxes)));
+    let (asker, entrants) = (Asker::new(&boxes), with_ours(&boxes, (peers(field, &boxes).nearest)(&boxes)));
     let row = |k: usize| {
         let field = entrants.iter().map(|entrant| entrant(Style::Listing));
         Ok((format!(", k = {k}"), quiz(plan, &asker, asker.nears(k), PROBES, field)?))
@@ -162,7 +171,8 @@ fn nearest<B: Face>(plan: &Plan, field: &Field<B>, _: Scene, Case { boxes, .. }:
 }
 
 fn edits<B: Face>(plan: &Plan, field: &Field<B>, scene: Scene, mut case: Case<B>) -> Result<Rows> {
-    let peers = (field.edits)().into_iter().filter(|peer| !is_large(&case) || peer.name() != Box2d::NAME);
+    let peers =
+        (field.edits)().into_iter().filter(|peer| !is_large(&case) || !SLOW_TO_EDIT.contains(&peer.name()));
     let field = [editing::<Edited<B>, _>(Role::Ours).named(OURS)].into_iter().chain(peers);
     // Each round starts from an empty index.
     let field = field.map(Contender::stateless).collect();

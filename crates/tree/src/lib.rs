@@ -16,6 +16,8 @@
 //! Boxes are closed, so touching is overlap. Answers are exact and appear once each, in an order that is the
 //! same on every thread count and CPU. There are no world bounds and nothing to tune.
 //!
+//! The page `guide` teaches the two trees and every query, and `engine` the broad phase.
+//!
 //! # Faces
 //!
 //! One core serves two and three axes, in `f32` and `f64`. Calls have the same names in all four faces, so a
@@ -161,10 +163,19 @@ pub mod d3_f64 {
     }
 }
 
-#[cfg(all(doctest, feature = "parallel", feature = "3d", feature = "f64"))]
+// These two are also pages of the manual. Of two definitions of a link the first counts, so here they lead to items.
+/// [engine]: engine
+/// [filters]: engine#which-proxies-pair
+/// [rollback]: engine#rollback-and-saving
+/// [format]: LinearQuadtree::to_bytes
+#[cfg(all(any(doc, doctest), feature = "parallel", feature = "3d", feature = "f64"))]
+#[doc = ""]
 #[doc = include_str!("../docs/guide.md")]
-struct Guide;
+pub mod guide {}
 
-#[cfg(all(doctest, feature = "parallel", feature = "serde"))]
+/// [guide]: guide
+/// [format]: BroadPhase
+#[cfg(all(any(doc, doctest), feature = "parallel", feature = "3d", feature = "f64", feature = "serde"))]
+#[doc = ""]
 #[doc = include_str!("../docs/engine.md")]
-struct Engine;
+pub mod engine {}

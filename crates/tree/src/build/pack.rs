@@ -66,6 +66,21 @@ impl Scratch {
     }
 }
 
+/// Writes the shape of a tree that is one leaf, which needs neither sorting nor working memory.
+pub(crate) fn lone_leaf<B: Space>(
+    len: usize,
+    nodes: &mut Vec<Node<B>>,
+    branches: &mut Vec<Branch>,
+    leaves: &mut Vec<LeafPlan>,
+) {
+    let link = Link::leaf(0, len);
+    let mut anchor = Node::empty();
+    anchor.set_word(Place::ROOT.lane(), link.0);
+    nodes.splice(.., [anchor]);
+    branches.splice(.., [Branch::zeroed()]);
+    leaves.splice(.., [LeafPlan { link, place: Place::ROOT }]);
+}
+
 /// Writes the shape of a tree: nodes whose lanes have links but no boxes yet, and the leaves in slot order.
 /// After the anchor, every node comes before its parent.
 pub(super) struct Packer<'a, B: Space> {

@@ -9,14 +9,17 @@ use core::ops::{ControlFlow, Range};
 use fearless_simd::{dispatch, prelude::*};
 
 use crate::geometry::space::{Space, precompiled};
+use crate::lanes::LANES;
 use crate::lanes::float::FloatExt;
 use crate::lanes::level::level;
+use crate::lanes::mask::LaneMask;
 use crate::pairs::cutoff::Cutoff;
 use crate::pairs::hits::{Emit, Hits};
 use crate::pairs::overlap::{Overlap, PairTest};
 use crate::pairs::packet::Packet;
 use crate::pairs::sweep::Sweep;
 use crate::pairs::visitors::{VISITORS, Visitors};
+use crate::storage::leaf::Leaf;
 use crate::support::work::Tally;
 
 /// Finds the pairs of one task, and hands them to `emit` in batches: slots of the swept tree, and slots of the other.
@@ -40,6 +43,13 @@ fn run_task<B: Space>(
     tally: &Tally,
     emit: &mut Emit<'_>,
 ) -> ControlFlow<()> {
+    if sweep.others.is_none()
+        && sweep.tree.root().is_leaf()
+        && sweep.tree.len() <= LANES
+        && sweep.margin == B::Float::zero()
+    {
+        return test_few(&sweep.tree.leaf(sweep.tree.root()), tally, emit);
+    }
     let mut hits = Hits::new(emit);
     if sweep.margin == B::Float::zero() {
         dispatch!(level(), simd => test_leaves(simd, &Overlap, sweep, task, tally, &mut hits))?;
@@ -49,6 +59,26 @@ fn run_task<B: Space>(
         dispatch!(level(), simd => test_leaves(simd, &cutoff, sweep, task, tally, &mut hits))?;
     }
     hits.flush()
+}
+
+/// Finds the overlaps of a tree of one row of boxes, in less time than it takes to set up the general way.
+fn test_few<B: Space>(leaf: &Leaf<'_, B>, tally: &Tally, emit: &mut Emit<'_>) -> ControlFlow<()> {
+    const MOST_PAIRS: usize = LANES * (LANES - 1) / 2;
+    let mut firsts = [0; MOST_PAIRS];
+    let mut seconds = [0; MOST_PAIRS];
+    let mut count = 0;
+    tally.add(1, leaf.len * (leaf.len - 1) / 2);
+    dispatch!(level(), simd => {
+        let row = leaf.block.row_from(0).load(simd);
+        for lane in 1..leaf.len {
+            for earlier in row.overlapping(&leaf.get(lane)) & LaneMask::below(lane) {
+                firsts[count] = (leaf.first + earlier) as u32;
+                seconds[count] = (leaf.first + lane) as u32;
+                count += 1;
+            }
+        }
+    });
+    emit(&firsts[..count], &seconds[..count])
 }
 
 #[cfg_attr(not(unoptimized), inline(always))]

@@ -4,20 +4,23 @@ use alloc::vec::Vec;
 
 use crate::build::builder::Builder;
 use crate::build::layers::Layers;
-use crate::build::pack::LeafPlan;
+use crate::build::pack::{self, LeafPlan};
 use crate::build::refit::Refit;
 use crate::geometry::space::{Space, precompiled};
 use crate::pairs::neighbors::Neighbors;
 use crate::query::search::Search;
 use crate::storage::arena::Arena;
 use crate::storage::filter::{Filter, StoredFilter};
-use crate::storage::link::Spacing;
+use crate::storage::link::{LEAF_CAPACITY, Spacing};
 use crate::storage::stats::Stats;
 use crate::storage::view::View;
 use crate::support::buffer::reserved;
 use crate::support::error::Error;
 use crate::support::workers::Workers;
 use crate::trees::decay::Decay;
+
+/// Copying a tree of up to this many boxes would save some hundred bytes, and add a third to the time of its build.
+const NOT_WORTH_SHRINKING: usize = 256;
 
 #[derive(Debug, Default)]
 pub(crate) struct Linear<B: Space> {
@@ -58,7 +61,11 @@ impl<B: Space> Linear<B> {
     pub fn from_boxes(boxes: &[B]) -> Result<Self, Error> {
         let mut tree = Self::default();
         tree.load(Workers::Serial, boxes, None, Load::Rebuild)?;
-        tree.shrink_to_fit();
+        if boxes.len() > NOT_WORTH_SHRINKING {
+            tree.shrink_to_fit();
+        } else {
+            tree.builder = Builder::default();
+        }
         Ok(tree)
     }
 
@@ -100,6 +107,11 @@ impl<B: Space> Linear<B> {
             && boxes.len() == self.search.len()
             && stored_filters.clone().eq(self.search.source.filters.iter().copied())
         {
+            // One leaf cannot decay.
+            if self.leaves.len() == 1 {
+                self.refit(workers, boxes);
+                return Ok(());
+            }
             self.decay.before_refit(self.search.source.borrow().geometry, &self.leaves);
             self.refit(workers, boxes);
             if !self.decay.is_due(self.search.source.borrow().geometry, &self.leaves) {
@@ -115,8 +127,14 @@ impl<B: Space> Linear<B> {
             self.layers.assign(filters);
             &self.layers
         });
-        self.builder.sort(workers, boxes, layers, &mut arena.ids[..boxes.len()]);
-        self.builder.pack(&mut arena.nodes, &mut arena.branches, &mut self.leaves);
+        let order = &mut arena.ids[..boxes.len()];
+        if layers.is_none() && (1..=LEAF_CAPACITY).contains(&order.len()) {
+            order.iter_mut().zip(0..).for_each(|(slot, id)| *slot = id);
+            pack::lone_leaf(order.len(), &mut arena.nodes, &mut arena.branches, &mut self.leaves);
+        } else {
+            self.builder.sort(workers, boxes, layers, order);
+            self.builder.pack(&mut arena.nodes, &mut arena.branches, &mut self.leaves);
+        }
         if let Some(layers) = layers {
             layers.summarize(arena, &self.leaves);
         }

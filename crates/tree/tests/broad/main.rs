@@ -36,6 +36,7 @@ on_other_faces! {
         mod common;
         mod layers;
         mod model;
+        mod panics;
         #[cfg(feature = "serde")]
         mod reloaded;
         mod snapshots;

@@ -4,10 +4,9 @@ use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::rc::Rc;
 
-use quadrille::{BroadPhase, Changes, Handle, Proxy};
+use super::face::{BroadPhase, Changes, Handle, Pair, Proxy};
 
-use crate::cases::step;
-use crate::common::{point, tiles};
+use super::common::{point, tiles};
 
 /// A value whose next clone or drop panics once the shared fuse is lit.
 struct Bomb(Rc<Cell<bool>>);
@@ -23,6 +22,13 @@ impl Drop for Bomb {
     fn drop(&mut self) {
         assert!(!self.0.take(), "in a drop");
     }
+}
+
+/// The pairs that began, and those that ended.
+fn step(broad: &mut BroadPhase<Bomb>) -> [Vec<Pair>; 2] {
+    let mut changes = Changes::new();
+    broad.step(&mut changes).unwrap();
+    [changes.began().to_vec(), changes.ended().to_vec()]
 }
 
 /// A world with removed values to drop, and with pairs about to begin and to end.

@@ -58,6 +58,7 @@ on_other_faces! {
         mod entering;
         mod layers;
         mod linear;
+        mod panics;
         #[cfg(feature = "parallel")]
         mod parallel;
         mod probes;

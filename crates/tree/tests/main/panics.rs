@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use quadrille::{
+use super::face::{
     Aabb, Batch, BroadPhase, Bump, Changes, Handle, Nearest, Neighbors, Pairs, Proxy, Quadtree, Region,
 };
 
-use crate::brute::check_tree;
-use crate::common::*;
+use super::brute::check_tree;
+use super::common::*;
 use crate::fuse::Fuse;
 
 /// A value, and a region, that may panic in all that it does.
@@ -77,7 +77,7 @@ fn the_editable_tree_stays_right_and_leaks_nothing() {
             assert_eq!(Arc::strong_count(&bomb.alive), 1 + tree.len());
             assert_right(&tree);
             // Nothing that was about to be removed is removed by the next call.
-            tree.remove_in([-9.0, -9.0], |_, _| unreachable!());
+            tree.remove_in(xy(-9.0, -9.0), |_, _| unreachable!());
             tree.insert(point(5.0, 5.0), bomb.clone()).unwrap();
             assert_right(&tree);
         };
@@ -88,7 +88,7 @@ fn the_editable_tree_stays_right_and_leaks_nothing() {
 #[test]
 fn a_search_leaves_its_buffers_fit_for_the_next() {
     let (bomb, tree) = (bomb(), built(&tiles(10, 0.0)));
-    let (fuse, everything) = (&bomb.fuse, Nearest::new([5.0, 5.0], usize::MAX));
+    let (fuse, everything) = (&bomb.fuse, Nearest::new(xy(5.0, 5.0), usize::MAX));
     let windows = [bomb.bounds(); 3];
     type Buffers = (Vec<u32>, Batch<u32>, Neighbors);
     let calls: [&dyn Fn(&mut Buffers); 11] = [
