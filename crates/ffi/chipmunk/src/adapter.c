@@ -54,8 +54,9 @@ static void index_insert(cpSpatialIndex *base, void *shape, cpHashValue hash) {
     if (index_contains(base, shape, hash)) return;
     World *world = index->world;
     Member *member = members_add(&index->members, shape);
-    if (world->leaving.shape == shape && world->leaving_id == hash) {
+    if (world->leaving.shape == shape && world->leaving_id == hash && has_proxy(&world->leaving)) {
         member->proxy = world->leaving.proxy;
+        require(qd_2f64_broad_set_proxy(world->broad, member->proxy, proxy_in(index, world->leaving.stored)));
         world->leaving = (Member){0};
     }
     place(index, member);

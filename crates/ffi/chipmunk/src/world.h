@@ -110,7 +110,11 @@ static inline void withdraw(World *world, Member *member) {
     world->is_edited = true;
 }
 
-// Gives a member a proxy on its index's side, around its shape's present box.
+static inline Qd2f64Proxy proxy_in(const Index *index, Qd2f64Box box) {
+    return index == index->world->awake ? qd_2f64_proxy_moving(box) : qd_2f64_proxy_fixed(box);
+}
+
+// Gives a member a proxy around its shape's present box.
 static inline void place(Index *index, Member *member) {
     World *world = index->world;
     cpShape *shape = member->shape;
@@ -119,12 +123,10 @@ static inline void place(Index *index, Member *member) {
         withdraw(world, member);
         return;
     }
-    bool is_awake = index == world->awake;
     member->stored = sound_box(shape->bb);
-    if (is_awake) fatten(member);
-    Qd2f64Proxy proxy = is_awake ? qd_2f64_proxy_moving(member->stored) : qd_2f64_proxy_fixed(member->stored);
-    require(has_proxy(member) ? qd_2f64_broad_set_proxy(world->broad, member->proxy, proxy)
-                              : qd_2f64_broad_insert(world->broad, proxy, 0, &member->proxy));
+    if (index == world->awake) fatten(member);
+    require(has_proxy(member) ? qd_2f64_broad_update(world->broad, member->proxy, member->stored)
+                              : qd_2f64_broad_insert(world->broad, proxy_in(index, member->stored), 0, &member->proxy));
     size_t slot = member->proxy.index;
     world->shapes = with_room(world->shapes, &world->shape_capacity, slot + 1, sizeof *world->shapes);
     world->boxes = with_room(world->boxes, &world->box_capacity, slot + 1, sizeof *world->boxes);
