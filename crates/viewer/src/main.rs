@@ -29,7 +29,8 @@ use crate::{app::App, data::Data, modes::Name};
 #[derive(Parser)]
 #[command(name = "quadrille-viewer", version)]
 struct Options {
-    /// A CSV file of boxes (min_x,min_y,max_x,max_y) or points (x,y), for Viewport and Explain; - is standard input
+    /// Boxes for Viewport and Explain: CSV with the columns min_x,min_y,max_x,max_y, or x1,y1,x2,y2 for two
+    /// corners, or x,y for points; - is standard input
     file: Option<PathBuf>,
     /// The mode to start in
     #[arg(long, value_enum, default_value_t = Name::Viewport)]
