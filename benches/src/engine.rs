@@ -16,6 +16,8 @@ pub struct Margins {
     pub spawned: f32,
     /// Once the body has left its stored box.
     pub moved: f32,
+    /// Whether the engine keeps the stored boxes too, and tells the broad phase only of the bodies that leave them.
+    pub are_tested_by_engine: bool,
 }
 
 /// A face with its broad phase.
@@ -78,6 +80,8 @@ pub struct Engine<B: Stepped = Aabb> {
     changes: Changes,
     /// By slot.
     handles: Vec<Option<Handle>>,
+    /// By slot, if the engine tests them.
+    stored: Vec<B>,
     /// By pair id.
     contacts: Vec<Option<[u32; 2]>>,
     moves: Vec<(Handle, B, B)>,
@@ -104,26 +108,36 @@ impl<B: Stepped> Engine<B> {
 
     /// Applies the crowd's edits, on every thread of the suite. `aabb` computes the box of a slot.
     pub fn step<C: Face>(&mut self, crowd: &Crowd<C>, aabb: impl Fn(u32) -> B + Sync) -> Result<()> {
-        let Self { broad, events, margins, changes, handles, contacts, moves } = self;
+        let Self { broad, events, margins, changes, handles, stored, contacts, moves } = self;
         handles.resize(crowd.bodies.len(), None);
+        stored.resize(if margins.are_tested_by_engine { handles.len() } else { 0 }, B::default());
         for handle in crowd.removed.iter().filter_map(|&slot| handles[slot as usize].take()) {
             broad.remove(handle)?;
         }
         for &slot in &crowd.spawned {
             let fat = aabb(slot).expanded(B::round(margins.spawned.into()));
             handles[slot as usize] = Some(broad.add(fat, crowd.is_fixed(slot), slot)?);
+            stored.get_mut(slot as usize).into_iter().for_each(|stored| *stored = fat);
         }
         if crowd.is_first_step() {
             broad.linearize();
         }
-        compute(&crowd.moved, moves, |&slot| {
-            let tight = aabb(slot);
-            (
-                handles[slot as usize].expect("a mover is present"),
-                tight,
-                tight.expanded(B::round(margins.moved.into())),
-            )
-        });
+        let movement = |slot: u32, tight: B| {
+            let handle = handles[slot as usize].expect("a mover is present");
+            (handle, tight, tight.expanded(B::round(margins.moved.into())))
+        };
+        if margins.are_tested_by_engine {
+            moves.clear();
+            for &slot in &crowd.moved {
+                let (tight, fat) = (aabb(slot), &mut stored[slot as usize]);
+                if !fat.contains(&tight) {
+                    moves.push(movement(slot, tight));
+                    *fat = moves[moves.len() - 1].2;
+                }
+            }
+        } else {
+            compute(&crowd.moved, moves, |&slot| movement(slot, aabb(slot)));
+        }
         if is_parallel() {
             broad.par_update_many_fat(moves)?;
             broad.par_step(changes)?;

@@ -20,7 +20,7 @@ use crate::table::{Cell, Role};
 use crate::work::steps;
 
 /// Box2D's `B2_MAX_AABB_MARGIN`, which it gives to any body as large as the scenes' balls.
-const MARGINS: Margins = Margins { spawned: 0.05, moved: 0.05 };
+const MARGINS: Margins = Margins { spawned: 0.05, moved: 0.05, are_tested_by_engine: true };
 
 /// How many steps apart Box2D's tree is rebuilt, in each way to drive it.
 const REBUILD_PERIODS: [usize; 2] = [1, 8];
@@ -31,7 +31,12 @@ pub fn race_steps<const CHURN: bool>(
     stride: usize,
     schedule: Schedule,
 ) -> Result<Vec<Cell>> {
-    let mut field = vec![steps::stepping::<Aabb, Aabb>(OURS, Role::Ours, MARGINS)];
+    // Box2D's engine tests the fat boxes, and not its tree. So does ours, but for reference.
+    let untested = Margins { are_tested_by_engine: false, ..MARGINS };
+    let mut field = vec![
+        steps::stepping::<Aabb, Aabb>(OURS, Role::Ours, MARGINS),
+        steps::stepping::<Aabb, Aabb>("ours told of every move", Role::Reference, untested),
+    ];
     field.extend(REBUILD_PERIODS.map(|period| {
         let work = move |peer: &mut Box2dSteps, crowd: &Crowd| {
             peer.step(crowd, period);

@@ -5,6 +5,7 @@ mod build;
 mod bullets;
 mod cutoff;
 mod edits;
+mod floor;
 mod frustums;
 mod memory;
 mod neighbors;
@@ -51,9 +52,10 @@ fn common<B: Stepped>(field: &Field<B>) -> Vec<Suite<B>> {
     suites
 }
 
-const ONLY_2D: [Suite; 16] = [
+const ONLY_2D: [Suite; 17] = [
     pairs::REBUILD,
     pairs::GRID,
+    floor::SUITE,
     neighbors::SUITE,
     windows::CLASSIC,
     aging::SUITE,

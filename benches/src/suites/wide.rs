@@ -1,6 +1,7 @@
 //! Every operation that has a peer, on the unusual scenes, briefly and against the fastest peer of each case.
 //!
-//! A case is named like `giants 10k, rays`, so a filter can pick a scene, a size or an operation.
+//! A case is named like `giants 10k, rays`, so a filter can pick a scene, a size or an operation. Ten million
+//! boxes are raced only if it asks for `10M`.
 
 use anyhow::{Context, Result};
 use quadrille::{Aabb, d3};
@@ -75,7 +76,9 @@ fn rows<B: Face>(plan: &Plan, field: &Field<B>, table: &mut Table, own: &[Named<
     ];
     table.ranked = 40;
     let counts = [10, 100, 10_000, LARGE].into_iter().filter(|&count| plan.has_time_for(count));
-    for (count, scene) in counts.flat_map(|count| Scene::UNUSUAL.map(|scene| (count, scene))) {
+    let counts = counts.chain(plan.filter.contains("10M").then_some(10 * LARGE));
+    let scenes = Scene::UNUSUAL.into_iter().chain(Scene::ASSORTED[usize::from(plan.lineup.is_solid())]);
+    for (count, scene) in counts.flat_map(|count| scenes.clone().map(move |scene| (count, scene))) {
         for &(operation, threads, measure) in common.iter().chain(own) {
             let Some(name) = plan.wanted(format!("{scene} {}, {operation}", abbreviate(count))) else {
                 continue;

@@ -1,7 +1,7 @@
 //! Turns the host's floating-point traps off while our code runs, and on again for the host's own code.
 //!
-//! The library computes with infinities and NaNs on purpose, as when a ray along an axis divides by zero. The rest
-//! of the host's mode, such as flush-to-zero, is left alone.
+//! The library computes with infinities and NaNs on purpose, as when a ray along an axis divides by zero. It also
+//! relies on rounding to the nearest, which is set with the traps. Flush-to-zero is left as the host has it.
 
 use std::cell::Cell;
 use std::hint::black_box;
@@ -78,6 +78,7 @@ mod register {
 
     /// Invalid, subnormal operand, divide-by-zero, overflow, underflow and inexact.
     const MASKS: Mode = 0x1F80;
+    const ROUNDING: Mode = 0x6000;
 
     #[inline]
     pub fn read() -> Mode {
@@ -88,13 +89,13 @@ mod register {
     }
 
     pub fn write(mode: Mode) {
-        // SAFETY: the mode is the host's own, but for its traps.
+        // SAFETY: the mode is the host's own, but for its traps and its rounding.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &raw const mode, options(nostack)) };
     }
 
     #[inline]
     pub fn masked(mode: Mode) -> Mode {
-        mode | MASKS
+        mode & !ROUNDING | MASKS
     }
 }
 
@@ -107,6 +108,7 @@ mod register {
 
     /// Invalid, divide-by-zero, overflow, underflow, inexact and subnormal operand.
     const TRAPS: Mode = 0x9F00;
+    const ROUNDING: Mode = 0xC0_0000;
 
     #[inline]
     pub fn read() -> Mode {
@@ -117,13 +119,13 @@ mod register {
     }
 
     pub fn write(mode: Mode) {
-        // SAFETY: the mode is the host's own, but for its traps.
+        // SAFETY: the mode is the host's own, but for its traps and its rounding.
         unsafe { asm!("msr fpcr, {}", in(reg) mode, options(nostack, preserves_flags)) };
     }
 
     #[inline]
     pub fn masked(mode: Mode) -> Mode {
-        mode & !TRAPS
+        mode & !(TRAPS | ROUNDING)
     }
 }
 

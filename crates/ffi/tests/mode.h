@@ -7,7 +7,7 @@
 #include <xmmintrin.h>
 
 // A set bit of TRAPS turns a trap off. FLUSH is flush-to-zero and denormals-are-zero.
-enum { TRAPS = 0x1F80, FLUSH = 0x8040, STATUS_FLAGS = 0x3F };
+enum { TRAPS = 0x1F80, FLUSH = 0x8040, ROUND_DOWN = 0x2000, STATUS_FLAGS = 0x3F };
 
 static inline uint64_t get_mode(void) {
     return _mm_getcsr() & ~STATUS_FLAGS;
@@ -18,7 +18,7 @@ static inline void set_mode(uint64_t mode) {
 }
 #else
 // On aarch64, a set bit of TRAPS turns a trap on.
-enum { TRAPS = 0x9F00, FLUSH = 1 << 24 };
+enum { TRAPS = 0x9F00, FLUSH = 1 << 24, ROUND_DOWN = 1 << 23 };
 
 static inline uint64_t get_mode(void) {
     uint64_t mode;

@@ -1,4 +1,5 @@
-// With every floating-point trap on, calls give the same results and no signal, and the host's code keeps its mode.
+// With every floating-point trap on, and rounding downward, calls give the same results and no signal, and the host's
+// code keeps its mode.
 //
 // Nearly any arithmetic would raise the inexact trap, so this file does none once the traps are on.
 #define _POSIX_C_SOURCE 200809L
@@ -197,7 +198,7 @@ int main(void) {
     set_mode(host_mode);
     uint64_t expected = results_of_every_call((QdOptions){0});
 
-    set_mode(host_mode ^= TRAPS);
+    set_mode(host_mode ^= TRAPS | ROUND_DOWN);
     CHECK(results_of_every_call((QdOptions){0}) == expected);
     CHECK(results_of_every_call((QdOptions){.threads = 3}) == expected);
     CHECK(results_of_every_call((QdOptions){.parallel_for = parallel_for}) == expected);

@@ -8,7 +8,7 @@ use core::ops::{Index, IndexMut};
 
 use crate::Handle;
 use crate::cursor::Cursor;
-use crate::slot::{END, FIRST, Open, RETIRED, Slot};
+use crate::slot::{END, FIRST, Occupant, Open, RETIRED, Slot};
 
 /// Where a pool keeps its slots: a `Vec` or an array. Name it as a bound to write code for both pools.
 /// It cannot be implemented outside this crate.
@@ -129,14 +129,14 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
                 unreachable!("a used slot is on the free list")
             };
             let handle = Handle { generation, index };
-            *slot = Slot::Used { generation, value: make(handle) };
+            *slot = Slot::Used(Occupant { generation, value: make(handle) });
             self.ledger.free = next;
             handle
         } else {
             assert!(self.slots.can_grow(), "the pool is full");
             let generation = self.ledger.fresh_generation;
             let handle = Handle { generation, index: self.slot_count() as u32 };
-            self.slots.push(Slot::Used { generation, value: make(handle) });
+            self.slots.push(Slot::Used(Occupant { generation, value: make(handle) }));
             // It is so already, but saying it lets a loop of insertions keep the head in a register.
             self.ledger.free = END;
             handle
@@ -230,7 +230,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         let mut ledger = Ledger { free: END, used: 0, reserved: 0, retired: 0, ..self.ledger };
         for (index, slot) in self.slots.as_mut().iter_mut().enumerate().rev() {
             match slot {
-                Slot::Used { .. } => ledger.used += 1,
+                Slot::Used(_) => ledger.used += 1,
                 _ if slot.reservation(index).is_some() => ledger.reserved += 1,
                 Slot::Vacant { generation: RETIRED, .. } => ledger.retire(),
                 Slot::Vacant { next, .. } => *next = mem::replace(&mut ledger.free, index as u32),

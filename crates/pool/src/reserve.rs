@@ -7,7 +7,7 @@
 use core::mem;
 
 use crate::pool::Ledger;
-use crate::slot::{END, Slot};
+use crate::slot::{END, Occupant, Slot};
 use crate::{GenericPool, Handle, Storage};
 
 impl<T, S: Storage<T>> GenericPool<T, S> {
@@ -33,7 +33,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
     pub fn reserve_handle(&self) -> Option<Handle> {
         let index = self.cursor.claim(|last| self.index_after(last))?;
         let generation = match self.slots.as_ref().get(index as usize) {
-            Some(&(Slot::Vacant { generation, .. } | Slot::Used { generation, .. })) => generation,
+            Some(&(Slot::Vacant { generation, .. } | Slot::Used(Occupant { generation, .. }))) => generation,
             None => self.ledger.fresh_generation,
         };
         Some(Handle { generation, index })
@@ -56,7 +56,8 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         if !self.can_fill(handle) {
             return Err(value);
         }
-        self.slots.as_mut()[handle.index as usize] = Slot::Used { generation: handle.generation, value };
+        self.slots.as_mut()[handle.index as usize] =
+            Slot::Used(Occupant { generation: handle.generation, value });
         self.ledger.reserved -= 1;
         self.ledger.used += 1;
         Ok(())
@@ -87,7 +88,7 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         let first_fresh = slots.len() as u32 + self.ledger.promised;
         let (link, fresh) = match slots.get(last as usize) {
             Some(&Slot::Vacant { next, .. }) => (next, first_fresh),
-            Some(Slot::Used { .. }) => unreachable!("a used slot is on the free list"),
+            Some(Slot::Used(_)) => unreachable!("a used slot is on the free list"),
             None if last == END => (self.ledger.free, first_fresh),
             None => (END, last + 1),
         };

@@ -24,16 +24,22 @@ pub(crate) const MAX_INHERITED_GENERATION: u32 = RETIRED.get() / 2;
 /// There are just two variants so that the compiler needs no tag: it marks a vacant slot by a zero in place
 /// of the occupant's generation, and lays the vacant fields over the value.
 pub enum Slot<T> {
-    Used {
-        generation: NonZeroU32,
-        value: T,
-    },
+    Used(Occupant<T>),
     Vacant {
         /// That of the next occupant.
         generation: NonZeroU32,
         /// The next free slot. A reserved slot is on no list, and has its own index here.
         next: u32,
     },
+}
+
+/// It is a type of its own so that the compiler cannot put a tag in its padding, which a look-up would have to test.
+/// With the generation first, that and the links of a vacant slot share a cache line.
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Occupant<T> {
+    pub(crate) generation: NonZeroU32,
+    pub(crate) value: T,
 }
 
 impl<T> Slot<T> {
@@ -52,7 +58,9 @@ impl<T: Copy> Copy for Slot<T> {}
 impl<T: Clone> Clone for Slot<T> {
     fn clone(&self) -> Self {
         match *self {
-            Self::Used { generation, ref value } => Self::Used { generation, value: value.clone() },
+            Self::Used(Occupant { generation, ref value }) => {
+                Self::Used(Occupant { generation, value: value.clone() })
+            }
             Self::Vacant { generation, next } => Self::Vacant { generation, next },
         }
     }
@@ -60,7 +68,10 @@ impl<T: Clone> Clone for Slot<T> {
     /// Lets an object reuse its own buffers.
     fn clone_from(&mut self, source: &Self) {
         match (self, source) {
-            (Self::Used { generation, value }, Self::Used { generation: wanted, value: original }) => {
+            (
+                Self::Used(Occupant { generation, value }),
+                Self::Used(Occupant { generation: wanted, value: original }),
+            ) => {
                 value.clone_from(original);
                 *generation = *wanted;
             }
@@ -98,7 +109,7 @@ macro_rules! impl_open {
             #[inline]
             fn open(self) -> Option<(NonZeroU32, $value)> {
                 match self {
-                    Slot::Used { generation, value } => Some((generation.clone(), value)),
+                    Slot::Used(Occupant { generation, value }) => Some((generation.clone(), value)),
                     Slot::Vacant { .. } => None,
                 }
             }

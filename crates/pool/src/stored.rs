@@ -7,7 +7,7 @@ use core::num::NonZeroU32;
 use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use crate::slot::{END, MAX_INHERITED_GENERATION, RETIRED, Slot};
+use crate::slot::{END, MAX_INHERITED_GENERATION, Occupant, RETIRED, Slot};
 use crate::{GenericPool, Handle, Storage};
 
 /// The version of a format whose latest is `LATEST`.
@@ -81,7 +81,7 @@ struct Outgoing<'a, T> {
 impl<T: Serialize> Serialize for Outgoing<'_, T> {
     fn serialize<W: Serializer>(&self, writer: W) -> Result<W::Ok, W::Error> {
         writer.collect_seq((0..self.slots.len() + self.promised).map(|index| match self.slots.get(index) {
-            Some(Slot::Used { generation, value }) => StoredSlot::Used(*generation, value),
+            Some(Slot::Used(Occupant { generation, value })) => StoredSlot::Used(*generation, value),
             Some(Slot::Vacant { generation: RETIRED, .. }) => StoredSlot::Retired,
             Some(&Slot::Vacant { generation, next })
                 if next as usize == index || self.all_free_are_reserved =>
@@ -150,7 +150,7 @@ where
             let slot = match stored {
                 StoredSlot::Used(generation, value) => {
                     pool.ledger.used += 1;
-                    Slot::Used { generation, value }
+                    Slot::Used(Occupant { generation, value })
                 }
                 StoredSlot::Free(generation, next) if generation != RETIRED && next != Some(index) => {
                     Slot::Vacant { generation, next: next.unwrap_or(END) }

@@ -3,7 +3,7 @@
 use alloc::vec::Vec;
 use core::num::NonZeroU32;
 
-use crate::slot::{END, FIRST, RETIRED, Slot};
+use crate::slot::{END, FIRST, Occupant, RETIRED, Slot};
 use crate::{GenericPool, Handle, Pool, StaticPool, Storage};
 
 /// Leaves slot 0 of an empty pool `left` occupants from retirement.
@@ -81,7 +81,7 @@ fn validation_finds_each_kind_of_damage() {
         |pool| pool.ledger.free = 0,
         |pool| pool.ledger.free = 2,
         |pool| pool.slots[2] = Slot::Vacant { generation: FIRST, next: 1 },
-        |pool| pool.slots[0] = Slot::Used { generation: RETIRED, value: 0 },
+        |pool| pool.slots[0] = Slot::Used(Occupant { generation: RETIRED, value: 0 }),
     ];
     for damage in damages {
         let mut pool = StaticPool::from_iter([0]);

@@ -2,7 +2,7 @@
 
 use core::fmt;
 
-use crate::slot::{END, RETIRED, Slot};
+use crate::slot::{END, Occupant, RETIRED, Slot};
 use crate::{GenericPool, Storage};
 
 /// A broken invariant, found by [`GenericPool::validate`]. It is a bug in this crate.
@@ -25,8 +25,10 @@ impl<T, S: Storage<T>> GenericPool<T, S> {
         let (mut used, mut free, mut reserved, mut retired) = (0, 0, 0, 0);
         for (index, slot) in slots.iter().enumerate() {
             match slot {
-                Slot::Used { generation: RETIRED, .. } => return Err(Corruption("a retired slot is in use")),
-                Slot::Used { .. } => used += 1,
+                Slot::Used(Occupant { generation: RETIRED, .. }) => {
+                    return Err(Corruption("a retired slot is in use"));
+                }
+                Slot::Used(_) => used += 1,
                 Slot::Vacant { generation: RETIRED, .. } => retired += 1,
                 _ if slot.reservation(index).is_some() => reserved += 1,
                 Slot::Vacant { .. } => free += 1,

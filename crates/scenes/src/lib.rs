@@ -14,6 +14,7 @@
 
 #![forbid(unsafe_code)]
 
+mod assorted;
 pub mod box_file;
 mod flat;
 mod motion;

@@ -3,7 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use crate::motion::{Start, reshape};
-use crate::{Motion, Rng, flat, solid};
+use crate::{Motion, Rng, assorted, flat, solid};
 
 /// A way to scatter boxes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -44,10 +44,22 @@ pub enum Scene {
     Clusters3d,
     /// In 3D, the triangles of a knotted tube.
     Mesh,
+    /// Two spiral arms of stars, a few of which are far larger than the rest.
+    Galaxy,
+    /// Unit tiles at whole numbers, with caves between them.
+    Tiles,
+    /// Thin rods that point every way.
+    Sticks,
+    /// [`Galaxy`](Self::Galaxy) in 3D.
+    Galaxy3d,
+    /// [`Tiles`](Self::Tiles) in 3D.
+    Voxels,
+    /// [`Sticks`](Self::Sticks) in 3D.
+    Sticks3d,
 }
 
 impl Scene {
-    /// Every scene in 2D but the [`UNUSUAL`](Self::UNUSUAL) ones.
+    /// Every scene in 2D but the [`UNUSUAL`](Self::UNUSUAL) and [`ASSORTED`](Self::ASSORTED) ones.
     pub const ALL: [Self; 6] =
         [Self::Balls, Self::Pile, Self::Clusters, Self::Mixed, Self::Viewport, Self::Lines];
 
@@ -58,17 +70,24 @@ impl Scene {
     pub const UNUSUAL: [Self; 6] =
         [Self::Diagonals, Self::Giants, Self::Collinear, Self::Explosion, Self::Distant, Self::Sorted];
 
-    /// The scenes in 3D.
+    /// The ordinary scenes in 3D.
     pub const SOLID: [Self; 6] =
         [Self::Gas, Self::Pile3d, Self::Town, Self::Planet, Self::Clusters3d, Self::Mesh];
 
+    /// More scenes that nothing is tuned to: three in 2D, and the same three in 3D.
+    pub const ASSORTED: [[Self; 3]; 2] =
+        [[Self::Galaxy, Self::Tiles, Self::Sticks], [Self::Galaxy3d, Self::Voxels, Self::Sticks3d]];
+
     fn every() -> impl Iterator<Item = Self> {
-        [Self::ALL, Self::UNUSUAL, Self::SOLID].into_iter().flatten()
+        [Self::ALL, Self::UNUSUAL, Self::SOLID]
+            .into_iter()
+            .flatten()
+            .chain(Self::ASSORTED.into_iter().flatten())
     }
 
     /// Whether it has three axes.
     pub fn is_solid(self) -> bool {
-        Self::SOLID.contains(&self)
+        Self::SOLID.contains(&self) || Self::ASSORTED[1].contains(&self)
     }
 
     /// The lower-case name, as printed and parsed.
@@ -92,6 +111,12 @@ impl Scene {
             Self::Planet => "planet",
             Self::Clusters3d => "clusters3d",
             Self::Mesh => "mesh",
+            Self::Galaxy => "galaxy",
+            Self::Tiles => "tiles",
+            Self::Sticks => "sticks",
+            Self::Galaxy3d => "galaxy3d",
+            Self::Voxels => "voxels",
+            Self::Sticks3d => "sticks3d",
         }
     }
 
@@ -135,6 +160,12 @@ impl Scene {
             Self::Planet => reshaped(solid::planet(count, rng)),
             Self::Clusters3d => reshaped(solid::clusters(count, rng)),
             Self::Mesh => reshaped(solid::mesh(count, rng)),
+            Self::Galaxy => reshaped(assorted::galaxy::<2>(count, rng)),
+            Self::Tiles => reshaped(assorted::tiles::<2>(count, rng)),
+            Self::Sticks => reshaped(assorted::sticks::<2>(count, rng)),
+            Self::Galaxy3d => reshaped(assorted::galaxy::<3>(count, rng)),
+            Self::Voxels => reshaped(assorted::tiles::<3>(count, rng)),
+            Self::Sticks3d => reshaped(assorted::sticks::<3>(count, rng)),
         };
         match self {
             Self::Sorted => boxes.sort_by(|a, b| a[0].total_cmp(&b[0])),
@@ -160,6 +191,8 @@ impl Scene {
             // Far enough to change neighbours, and near enough to keep the shape of the crowd.
             Self::Planet => start.tethered(1.0, 1.5),
             Self::Clusters3d => start.tethered(1.0, 4.0),
+            Self::Galaxy | Self::Galaxy3d | Self::Sticks | Self::Sticks3d => start.tethered(1.0, 4.0),
+            Self::Tiles | Self::Voxels => start.tethered(0.2, 0.05),
             Self::Collinear => Motion::new(boxes, seed).along_x(),
             Self::Explosion => start.radial(),
         }

@@ -10,7 +10,9 @@ fn the_generator_gives_the_reference_sequence_of_splitmix64() {
 
 #[test]
 fn every_scene_makes_and_moves_any_count_of_valid_boxes() {
-    for scene in [Scene::ALL, Scene::UNUSUAL, Scene::SOLID].into_iter().flatten() {
+    for scene in
+        [Scene::ALL, Scene::UNUSUAL, Scene::SOLID].into_iter().flatten().chain(Scene::ASSORTED.concat())
+    {
         for count in [0, 1, 2, 5, 2001] {
             let mut boxes = scene.solids(count, 3);
             assert_eq!((boxes.len(), &boxes), (count, &scene.solids(count, 3)));
@@ -30,6 +32,7 @@ fn scenes_are_found_by_name() {
     for set in [Scene::ALL, Scene::UNUSUAL, Scene::SOLID] {
         assert_eq!(set.map(|scene| scene.to_string().parse()), set.map(Ok));
     }
+    assert_eq!("voxels".parse(), Ok(Scene::Voxels));
     assert!("bals".parse::<Scene>().unwrap_err().to_string().contains("balls, pile"));
 }
 
@@ -94,7 +97,7 @@ fn the_oracle_counts_touching_as_overlap() {
 
 #[test]
 fn a_solid_scene_has_a_few_pairs_a_box_at_any_count_and_needs_its_third_axis() {
-    for scene in Scene::SOLID {
+    for scene in Scene::SOLID.into_iter().chain(Scene::ASSORTED[1]) {
         for count in [500, 4000] {
             let mut boxes = scene.solids(count, 5);
             let before = oracle::pairs(&boxes);
@@ -112,7 +115,7 @@ fn a_solid_scene_has_a_few_pairs_a_box_at_any_count_and_needs_its_third_axis() {
 
 #[test]
 fn a_flat_scene_moves_alike_in_two_and_three_axes() {
-    for scene in Scene::ALL.into_iter().chain(Scene::UNUSUAL) {
+    for scene in Scene::ALL.into_iter().chain(Scene::UNUSUAL).chain(Scene::ASSORTED[0]) {
         let (mut flat, mut solid) = (scene.boxes(50, 1), scene.solids(50, 1));
         scene.motion(&flat, 1).advance(&mut flat);
         scene.motion(&solid, 1).advance(&mut solid);

@@ -16,7 +16,7 @@ use crate::race::{Contender, Schedule, race};
 use crate::table::{Cell, Role};
 
 /// rapier stores a new box as it is, and adds its private `CHANGE_DETECTION_FACTOR` when one leaves its leaf.
-const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04 };
+const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04, are_tested_by_engine: false };
 
 pub fn race_steps(scene: Scene, boxes: &[Solid], stride: usize, schedule: Schedule) -> Result<Vec<Cell>> {
     let ours = |engine: &mut Engine<Ours>, stage: &Stage| engine.step(&stage.crowd, |slot| stage.aabb(slot));

@@ -130,7 +130,7 @@ impl<'a, B: Space> GroupSearch<'a, B> {
 /// About how many of these overlaps another search would be spared: those that the filters turn down, and those
 /// between two proxies that rest. Against that, a search of the changed proxies finds their own overlaps twice.
 fn wasted(records: &[Record], firsts: &[u32], seconds: &[u32]) -> usize {
-    const STRIDE: usize = 8;
+    const STRIDE: usize = 16;
     let mut by_changes = [0usize; 3];
     let mut turned_down = 0;
     for (&a, &b) in firsts.iter().zip(seconds).step_by(STRIDE) {

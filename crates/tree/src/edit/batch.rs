@@ -20,7 +20,7 @@ use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
 use crate::storage::node::Node;
 use crate::support::buffer::{first_parts, refill, reserved, reserved_in_all, resize_with_room};
-use crate::support::prefetch::prefetch;
+use crate::support::prefetch::{is_past_cache, prefetch, prefetch_whole};
 use crate::support::workers::Workers;
 
 const LEAVES_PER_TASK: usize = 128;
@@ -94,11 +94,25 @@ impl<B: Space> Editor<B> {
     /// Moves one box after another, and fetches what each needs in stages, some moves ahead.
     fn move_each(&mut self, batch: &[(Handle, B)]) {
         const AHEAD: usize = 8;
+        let is_cold = is_past_cache::<B>(self.geometry().len());
         for (at, &(handle, aabb)) in batch.iter().enumerate() {
-            let later = |stage: usize| batch.get(at + stage * AHEAD).map_or(handle, |&(later, _)| later);
-            prefetch(&self.slots, later(2).index() as usize);
-            self.prefetch_slot(self.slot_of(later(1)));
+            if is_cold {
+                let later = |stage: usize| &batch[(at + stage * AHEAD).min(batch.len() - 1)];
+                prefetch(&self.slots, later(3).0.index() as usize);
+                self.prefetch_slot(self.slot_of(later(2).0));
+                self.prefetch_growth(later(1));
+            }
             self.move_box(handle, aabb);
+        }
+    }
+
+    /// Starts to fetch the node above a box, if the move takes it beyond the box around its leaf.
+    #[inline(always)]
+    fn prefetch_growth(&self, (handle, aabb): &(Handle, B)) {
+        let info = &self.leaves[self.slot_of(*handle) / LEAF_CAPACITY];
+        if !info.bounds.contains(aabb) {
+            prefetch_whole(&self.arena.nodes, info.place.node());
+            prefetch(&self.arena.branches, info.place.node());
         }
     }
 

@@ -11,7 +11,7 @@ use crate::geometry::cell::Cell;
 use crate::geometry::space::Space;
 use crate::storage::link::{LEAF_CAPACITY, Place};
 use crate::support::buffer::make_room;
-use crate::support::prefetch::prefetch;
+use crate::support::prefetch::{prefetch, prefetch_whole};
 
 pub(super) fn lengthen<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T) {
     make_room(vec, len);
@@ -97,7 +97,7 @@ impl<B: Space> Editor<B> {
     /// Starts to fetch what a move or a removal first needs.
     #[inline(always)]
     pub(super) fn prefetch_slot(&self, slot: usize) {
-        prefetch(&self.leaves, slot / LEAF_CAPACITY);
+        prefetch_whole(&self.leaves, slot / LEAF_CAPACITY);
         for row in 0..B::ROWS {
             prefetch(&self.arena.coords, Self::column(slot).start + row * LEAF_CAPACITY);
         }

@@ -196,6 +196,17 @@ impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
         swapped.overlapping(window)
     }
 
+    /// Replaces each vector with a function of its row and itself.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub fn map(mut self, change: impl Fn(usize, Vector<B, S>) -> Vector<B, S>) -> Self {
+        for part in 0..Self::PARTS {
+            for row in 0..B::ROWS {
+                self.parts[part][row] = change(row, self.parts[part][row]);
+            }
+        }
+        self
+    }
+
     /// These boxes, with those of `other` in the chosen lanes.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn merge(mut self, simd: S, other: &Self, chosen: LaneMask) -> Self {

@@ -1,6 +1,6 @@
 //! Packs chosen lanes side by side, which is how kernels build lists without a branch.
 
-use fearless_simd::{prelude::*, u32x16};
+use fearless_simd::{prelude::*, u16x8, u32x16};
 
 use crate::lanes::mask::LaneMask;
 use crate::lanes::{LANE_NUMBERS, LANES};
@@ -42,4 +42,32 @@ pub(crate) fn compress_words<S: Simd, const N: usize>(
 pub(crate) fn count_from<S: Simd>(simd: S, first: usize) -> [u32; 2 * LANES] {
     let low = u32x16::load_array(simd, LANE_NUMBERS) + first as u32;
     bytemuck::cast([low.to_array(), (low + LANES as u32).to_array()])
+}
+
+/// Writes `first + lane` for each of the chosen lanes at the start of `out`, and leaves anything after them.
+///
+/// The numbers are known beforehand, so a table does it in less time than [`compress`], on any instruction set.
+#[cfg_attr(not(unoptimized), inline(always))]
+pub(crate) fn list_lanes<S: Simd>(simd: S, out: &mut [u16; 2 * LANES], first: u16, chosen: LaneMask) {
+    static SET_BITS: [[u16; 8]; 256] = set_bits();
+    for (byte, lane) in chosen.0.to_le_bytes().into_iter().zip((0..).step_by(8)) {
+        let written = (chosen & LaneMask::below(lane)).len().min(lane);
+        let numbers = u16x8::load_array_ref(simd, &SET_BITS[usize::from(byte)]) + (first + lane as u16);
+        numbers.store_slice(&mut out[written..][..8]);
+    }
+}
+
+/// For each byte, the places of the bits that are set in it.
+const fn set_bits() -> [[u16; 8]; 256] {
+    let mut table = [[0; 8]; 256];
+    let mut byte: usize = 0;
+    while byte < 256 {
+        let mut rest = byte;
+        while rest != 0 {
+            table[byte][(byte ^ rest).count_ones() as usize] = rest.trailing_zeros() as u16;
+            rest &= rest - 1;
+        }
+        byte += 1;
+    }
+    table
 }

@@ -34,6 +34,10 @@ pub trait Float: SimdFloatElement + Pod + Into<f64> + Send + Sync {
     /// Writes the whole part of each lane, which must be from 0 to 2^31.
     #[doc(hidden)]
     fn truncate<S: Simd>(values: Self::Vector<S>, out: &mut [u32]);
+
+    /// Writes the lowest 32 bits of each lane.
+    #[doc(hidden)]
+    fn low_bits<S: Simd>(values: Self::Vector<S>, out: &mut [u32]);
 }
 
 impl Float for f32 {
@@ -63,6 +67,11 @@ impl Float for f32 {
     fn truncate<S: Simd>(values: f32x16<S>, out: &mut [u32]) {
         values.to_int::<i32x16<S>>().cast_unsigned().store_slice(out);
     }
+
+    #[inline(always)]
+    fn low_bits<S: Simd>(values: f32x16<S>, out: &mut [u32]) {
+        values.to_bits().store_slice(out);
+    }
 }
 
 impl Float for f64 {
@@ -91,9 +100,13 @@ impl Float for f64 {
     #[inline(always)]
     fn truncate<S: Simd>(values: f64x8<S>, out: &mut [u32]) {
         // Adding 2^52 to a whole number leaves it in the low bits. AVX2 has no instruction that converts.
-        let bits = (values.trunc() + (1u64 << Self::MANTISSA_BITS) as f64).to_bits();
-        for (whole, bits) in out.iter_mut().zip(bits.to_array()) {
-            *whole = bits as u32;
+        Self::low_bits(values.trunc() + (1u64 << Self::MANTISSA_BITS) as f64, out);
+    }
+
+    #[inline(always)]
+    fn low_bits<S: Simd>(values: f64x8<S>, out: &mut [u32]) {
+        for (word, bits) in out.iter_mut().zip(values.to_bits().to_array()) {
+            *word = bits as u32;
         }
     }
 }

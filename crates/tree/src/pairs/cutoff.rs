@@ -93,14 +93,8 @@ impl<B: Space> Cutoff<B> {
 
 impl<B: Space> PairTest<B> for Cutoff<B> {
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn against<S: Simd>(
-        &self,
-        simd: S,
-        leaf: &Leaf<'_, B>,
-        own: &Boxes<B, S, LEAF_CAPACITY>,
-        aabb: &B,
-    ) -> LaneMask {
-        self.test(simd, leaf, own, leaf.lanes(), aabb)
+    fn against<S: Simd>(&self, simd: S, leaf: &Leaf<'_, B>, aabb: &B) -> LaneMask {
+        self.narrow(simd, leaf, leaf.lanes(), aabb)
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]

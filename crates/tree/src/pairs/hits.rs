@@ -50,10 +50,15 @@ impl<'a, 'b> Hits<'a, 'b> {
     #[inline(always)]
     pub fn add(&mut self, slot: usize, leaf: usize, hits: LaneMask) -> ControlFlow<()> {
         let at = self.claim(usize::from(!hits.is_empty()), 1)?;
+        self.set(at, slot, leaf, hits);
+        ControlFlow::Continue(())
+    }
+
+    #[inline(always)]
+    fn set(&mut self, at: usize, slot: usize, leaf: usize, hits: LaneMask) {
         self.slots[at] = slot as u32;
         self.leaves[at] = leaf as u32;
         self.masks[at] = hits.0;
-        ControlFlow::Continue(())
     }
 
     /// Adds a row for each box of a leaf against that leaf.
@@ -73,18 +78,19 @@ impl<'a, 'b> Hits<'a, 'b> {
         ControlFlow::Continue(())
     }
 
-    /// Adds a row against one leaf for the first `count` of `slots`, and gives their hits to fill in.
+    /// Adds a row for each number below `count`, which is at most `N`.
     #[inline(always)]
-    pub fn add_visitors<const N: usize>(
+    pub fn add_each<const N: usize>(
         &mut self,
-        slots: &[u32; N],
         count: usize,
-        leaf: usize,
-    ) -> ControlFlow<(), &mut [u32]> {
-        let at = self.claim(count, N)?;
-        self.slots[at..][..N].copy_from_slice(slots);
-        self.leaves[at..][..N].fill(leaf as u32);
-        ControlFlow::Continue(&mut self.masks[at..][..count])
+        mut row: impl FnMut(usize) -> (usize, usize, LaneMask),
+    ) -> ControlFlow<()> {
+        let first = self.claim(count, N)?;
+        for number in 0..count.min(N) {
+            let (slot, leaf, hits) = row(number);
+            self.set(first + number, slot, leaf, hits);
+        }
+        ControlFlow::Continue(())
     }
 
     /// Says whether the boxes of later rows are those of the swept tree.

@@ -17,8 +17,9 @@ use crate::pairs::cutoff::Cutoff;
 use crate::pairs::hits::{Emit, Hits};
 use crate::pairs::overlap::{Overlap, PairTest};
 use crate::pairs::packet::Packet;
+use crate::pairs::signs;
 use crate::pairs::sweep::Sweep;
-use crate::pairs::visitors::{VISITORS, Visitors};
+use crate::pairs::visitors::Visits;
 use crate::storage::leaf::Leaf;
 use crate::support::work::Tally;
 
@@ -92,36 +93,25 @@ fn test_leaves<B: Space, S: Simd>(
 ) -> ControlFlow<()> {
     let others = sweep.searched();
     let is_one_tree = sweep.others.is_none();
-    let mut visitors = Visitors::new();
+    let mut visits = Visits::new();
     sweep.run(
         simd,
         task,
         tally,
         #[inline(always)]
         |leaf, bounds, near| {
-            let mut leaves = near.leaves.unwrap_or_default();
-            let mut meets_itself = is_one_tree && near.filter.is_none_or(|filter| filter.allows(&filter));
-            loop {
-                // Gathering first lets its stores land while the leaf is tested against itself.
-                visitors.gather(simd, &others, &mut leaves, bounds, tally);
-                tally.add(1, leaf.len * visitors.len);
-                let own = leaf.load(simd);
-                if core::mem::take(&mut meets_itself) {
-                    tally.add(0, leaf.len * (leaf.len - 1) / 2);
-                    hits.add_leaf(simd, leaf.first, leaf.len, test.within(simd, &leaf, &own))?;
-                }
-                if visitors.len > 0 {
-                    hits.set_swapped(false)?;
-                    let masks = hits.add_visitors(&visitors.slots, visitors.len, leaf.first)?;
-                    for (at, mask) in masks.iter_mut().take(VISITORS).enumerate() {
-                        *mask = test.against(simd, &leaf, &own, &visitors.get(&others, at)).0;
-                    }
-                }
-                if leaves.is_empty() {
-                    break;
-                }
+            let own = signs::ready_leaf(simd, leaf.load(simd));
+            tally.add(1, 0);
+            if is_one_tree && near.filter.is_none_or(|filter| filter.allows(&filter)) {
+                tally.add(0, leaf.len * (leaf.len - 1) / 2);
+                hits.add_leaf(simd, leaf.first, leaf.len, test.within(simd, &leaf, &own))?;
             }
-            if near.leaves.is_none() {
+            if let Some(leaves) = near.leaves {
+                visits.add(&leaf, &own, bounds, leaves);
+                if visits.is_full() {
+                    visits.finish(simd, test, &others, tally, hits)?;
+                }
+            } else {
                 hits.set_swapped(!is_one_tree)?;
                 let packet = Packet { leaf: &leaf, lanes: leaf.lanes(), near: &near };
                 packet.search(
@@ -140,5 +130,6 @@ fn test_leaves<B: Space, S: Simd>(
             }
             ControlFlow::Continue(())
         },
-    )
+    )?;
+    visits.finish(simd, test, &others, tally, hits)
 }

@@ -87,7 +87,7 @@ impl<P: Copy + Send + Sync> Pairs<P> {
             Some(&filler) => resize_with_room(found, parts.iter().map(Vec::len).sum(), filler),
             None => found.clear(),
         }
-        let workers = workers.for_boxes(found.len() / 4);
+        let workers = workers.for_streams(found.len());
         let mut rest = &mut found[..];
         workers.run(parts.iter().map(|part| (part, take_front(&mut rest, part.len()))), |(part, out)| {
             out.copy_from_slice(part);

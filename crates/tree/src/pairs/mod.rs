@@ -9,6 +9,7 @@ mod overlap;
 mod packet;
 pub(crate) mod pass;
 mod shortlist;
+mod signs;
 mod surroundings;
 pub(crate) mod sweep;
 mod visitors;

@@ -170,8 +170,8 @@ fn run_task<B: Space>(sweep: &Sweep<'_, B>, task: Range<usize>, emit: &mut Emit<
     let mut nearby = Shortlist::<B, NEARBY>::new();
     let mut staged = Staged { slots: [0; 3 * NEARBY], ends: [0; LEAF_CAPACITY], emit };
     dispatch!(level(), simd => sweep.run(simd, task, tally, #[inline(always)] |leaf, reach, near| {
-        if let Some(mut leaves) = near.leaves {
-            nearby.gather(simd, &sweep.tree, &mut leaves, reach, tally);
+        if let Some(leaves) = near.leaves {
+            nearby.gather(simd, &sweep.tree, &leaves.room[..leaves.len], reach, tally);
             if nearby.has_room_for(LEAF_CAPACITY) {
                 nearby.seal();
                 return staged.pick_all(simd, sweep, &leaf, &nearby);

@@ -7,21 +7,16 @@ use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt};
 use crate::lanes::mask::LaneMask;
 use crate::lanes::{LANE_NUMBERS, LANES};
+use crate::pairs::signs;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
 
-/// What makes two boxes a pair. Each is given a leaf, and its boxes as [`Leaf::load`] gives them.
+/// What makes two boxes a pair.
 pub(super) trait PairTest<B: Space> {
-    /// The boxes of the leaf that pair with `aabb`.
-    fn against<S: Simd>(
-        &self,
-        simd: S,
-        leaf: &Leaf<'_, B>,
-        own: &Boxes<B, S, LEAF_CAPACITY>,
-        aabb: &B,
-    ) -> LaneMask;
+    /// The boxes of a leaf that pair with `aabb`. They have outward zeros, and the other lanes overlap nothing.
+    fn against<S: Simd>(&self, simd: S, leaf: &Leaf<'_, B>, aabb: &B) -> LaneMask;
 
-    /// For each lane of the leaf, a bit for every later lane that pairs with it.
+    /// For each lane of the leaf, a bit for every later lane that pairs with it. `own` has its boxes, in that form.
     fn within<S: Simd>(
         &self,
         simd: S,
@@ -37,17 +32,11 @@ pub(super) struct Overlap;
 
 impl<B: Space> PairTest<B> for Overlap {
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn against<S: Simd>(
-        &self,
-        _: S,
-        _: &Leaf<'_, B>,
-        own: &Boxes<B, S, LEAF_CAPACITY>,
-        aabb: &B,
-    ) -> LaneMask {
-        own.overlapping(aabb)
+    fn against<S: Simd>(&self, simd: S, leaf: &Leaf<'_, B>, aabb: &B) -> LaneMask {
+        signs::overlapping(simd, &leaf.block.load(simd), aabb)
     }
 
-    /// The bits are collected in vectors of the boxes' own type, so that the outcome of a test can select them.
+    /// The bits are collected in vectors, a lane for each box, and never leave them.
     #[cfg_attr(not(unoptimized), inline(always))]
     fn within<S: Simd>(
         &self,
@@ -57,28 +46,31 @@ impl<B: Space> PairTest<B> for Overlap {
     ) -> [u32x16<S>; 2] {
         let width = Boxes::<B, S, LEAF_CAPACITY>::WIDTH;
         let parts = LEAF_CAPACITY / width;
-        let mut marks = [splat::<B, S>(simd, B::Float::zero()); LEAF_CAPACITY / 8];
-        // The first row needs only itself and the next lane. A fixed count unrolls, and the excess is masked below.
-        for lane in 1..LANES + 1 {
-            for part in 0..parts / 2 {
-                mark(simd, &mut marks[part], own, part, leaf, lane);
+        let sign_place = 8 * size_of::<B::Float>() as u32 - 1;
+        let mut apart = [splat::<B, S>(simd, B::Float::zero()).to_bits(); LEAF_CAPACITY / 8];
+        // From the last lane down, each test shifts its sign in at the bottom.
+        for lane in (LANES + 1..leaf.len).rev() {
+            for part in 0..parts {
+                apart[part] = apart[part] << 1 | signs::apart(simd, own, part, &leaf.get(lane)) >> sign_place;
             }
         }
-        for lane in LANES + 1..leaf.len {
-            for part in 0..parts {
-                mark(simd, &mut marks[part], own, part, leaf, lane);
+        // The rest can be later only than lanes of the first row. A fixed count unrolls, and the excess is masked below.
+        for lane in (1..LANES + 1).rev() {
+            for part in 0..parts / 2 {
+                apart[part] = apart[part] << 1 | signs::apart(simd, own, part, &leaf.get(lane)) >> sign_place;
             }
         }
 
         let mut words = [[0; LANES]; 2];
-        for lane in 0..LEAF_CAPACITY {
-            words[lane / LANES][lane % LANES] = marks[lane / width][lane % width].bits() as u32;
+        for part in 0..parts {
+            let out = &mut words.as_flattened_mut()[part * width..][..width];
+            B::Float::low_bits(Vector::<B, S>::from_bits(!apart[part]), out);
         }
         let later = u32x16::load_array(simd, const { later_lanes() });
         let [low, high] = words;
         [
-            u32x16::load_array(simd, low) & later & leaf.lanes().0,
-            u32x16::load_array(simd, high) & later << LANES as u32,
+            u32x16::load_array(simd, low) << 1 & later & leaf.lanes().0,
+            u32x16::load_array(simd, high) << (LANES as u32 + 1) & later << LANES as u32 & leaf.lanes().0,
         ]
     }
 
@@ -86,22 +78,6 @@ impl<B: Space> PairTest<B> for Overlap {
     fn narrow<S: Simd>(&self, _: S, _: &Leaf<'_, B>, reached: LaneMask, _: &B) -> LaneMask {
         reached
     }
-}
-
-/// Sets the bit of one lane in the marks of those boxes of a part that overlap it.
-#[cfg_attr(not(unoptimized), inline(always))]
-fn mark<B: Space, S: Simd>(
-    simd: S,
-    marks: &mut Vector<B, S>,
-    own: &Boxes<B, S, LEAF_CAPACITY>,
-    part: usize,
-    leaf: &Leaf<'_, B>,
-    lane: usize,
-) {
-    let bit = splat::<B, S>(simd, B::Float::with_bits(1 << lane)).to_bits();
-    *marks = own
-        .part_overlapping(part, &leaf.get(lane))
-        .select(SimdFloat::from_bits(marks.to_bits() | bit), *marks);
 }
 
 const fn later_lanes() -> [u32; LANES] {

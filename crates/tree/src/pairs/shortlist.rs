@@ -86,14 +86,14 @@ impl<B: Space, const N: usize> Shortlist<B, N> {
         self.len = len + chosen.len();
     }
 
-    /// Replaces the contents with the boxes of `leaves` that overlap `reach`, each with its slot. If it runs out of
-    /// room, `leaves` is left with those that it has not opened.
+    /// Replaces the contents with the boxes of `leaves` that overlap `reach`, each with its slot. It stops when it
+    /// has no room for another leaf.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn gather<S: Simd>(
         &mut self,
         simd: S,
         tree: &Geometry<'_, B>,
-        leaves: &mut &[u32],
+        mut leaves: &[u32],
         reach: &B,
         tally: &Tally,
     ) {

@@ -14,7 +14,7 @@ use crate::support::work::Tally;
 
 /// The room for the leaves in and around a node. If there are more, each of its leaves gets a list of its own. A
 /// single leaf with more is far larger than its neighbours, and its boxes search the tree themselves.
-const LISTED: usize = 128;
+pub(super) const LISTED: usize = 128;
 
 /// Some lanes of one node.
 #[derive(Clone, Copy)]
@@ -26,6 +26,13 @@ pub(super) struct NodeLanes {
 impl NodeLanes {
     /// The lane of the anchor that holds the root.
     pub const ROOT: Self = Self { node: 0, lanes: LaneMask(1) };
+}
+
+/// Links to some leaves, at the front of an array that can be read by whole vectors.
+#[derive(Clone, Copy)]
+pub(super) struct Links<'a> {
+    pub room: &'a [u32; LISTED],
+    pub len: usize,
 }
 
 /// What one leaf, or several, look for.
@@ -102,7 +109,7 @@ impl<B: Space> Surroundings<B> {
 
     /// The listed leaves that `seeker` looks for, but for some of the first block.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn near<S: Simd>(&mut self, simd: S, mut skipped: LaneMask, seeker: &Seeker<B>) -> &[u32] {
+    pub fn near<S: Simd>(&mut self, simd: S, mut skipped: LaneMask, seeker: &Seeker<B>) -> Links<'_> {
         let mut len = 0;
         for number in 0..self.leaves.blocks() {
             let (block, links) = self.leaves.block(number);
@@ -114,6 +121,6 @@ impl<B: Space> Surroundings<B> {
             len += hits.len();
             skipped = LaneMask::NONE;
         }
-        &self.near[..len]
+        Links { room: &self.near, len }
     }
 }

@@ -16,7 +16,7 @@ use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt};
 use crate::lanes::mask::LaneMask;
 use crate::lanes::queue::QueueStorage;
-use crate::pairs::surroundings::{NodeLanes, Seeker, Surroundings};
+use crate::pairs::surroundings::{Links, NodeLanes, Seeker, Surroundings};
 use crate::storage::filter::Filter;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
@@ -45,7 +45,7 @@ pub(crate) struct Sweep<'a, B: Space> {
 /// What a leaf has near it.
 pub(super) struct Near<'a> {
     /// Links to the leaves that overlap its reach, unless they are too many to list.
-    pub leaves: Option<&'a [u32]>,
+    pub leaves: Option<Links<'a>>,
     /// Where a search for the same leaves starts.
     pub starts: &'a [NodeLanes],
     /// The union of the leaf's own filters, if either tree has filters.

@@ -44,6 +44,11 @@ impl Workers {
         self.for_boxes(2 * count)
     }
 
+    /// The same for a job that does little more than copy each box.
+    pub fn for_streams(self, count: usize) -> Self {
+        self.for_boxes(count / 4)
+    }
+
     pub fn is_serial(self) -> bool {
         matches!(self, Self::Serial)
     }

@@ -76,10 +76,12 @@ impl<B: Space, T> Editable<B, T> {
     }
 
     pub fn update_many(&mut self, workers: Workers, moves: &[(Handle, B)]) -> Result<(), Error> {
-        moves
-            .iter()
-            .enumerate()
-            .try_for_each(|(index, &(handle, aabb))| self.check_move(handle, aabb, Some(index)))?;
+        // A loop that only looks up handles keeps many cache misses in flight.
+        let are_valid = moves.iter().all(|(_, aabb)| aabb.is_valid())
+            && moves.iter().all(|&(handle, _)| self.objects.contains(handle));
+        if !are_valid {
+            (0..).zip(moves).try_for_each(|(at, &(handle, aabb))| self.check_move(handle, aabb, Some(at)))?;
+        }
         self.search.source.update_many(workers, moves);
         Ok(())
     }

@@ -99,7 +99,7 @@ impl<B: Space> Linear<B> {
         how: Load,
     ) -> Result<(), Error> {
         let workers = workers.for_boxes(boxes.len());
-        self.builder.check(workers, boxes)?;
+        self.builder.check(workers.for_streams(boxes.len()), boxes)?;
         let stored_filters = filters.iter().map(|&filter| StoredFilter::new(filter));
         // The shape follows the filters, so it is kept only as long as they are.
         if how == Load::Refresh
@@ -146,7 +146,7 @@ impl<B: Space> Linear<B> {
     fn refit(&mut self, workers: Workers, boxes: &[B]) {
         let Arena { nodes, branches, coords, ids, .. } = &mut self.search.source;
         let refit = Refit { spacing: Spacing::Packed, leaves: &self.leaves, order: ids, boxes };
-        refit.run(workers, nodes, branches, coords, &mut self.leaf_bounds);
+        refit.run(workers.for_streams(boxes.len()), nodes, branches, coords, &mut self.leaf_bounds);
     }
 
     pub fn neighbors<T>(

@@ -94,6 +94,22 @@ fn touching_is_overlap() {
 }
 
 #[test]
+fn boxes_touch_at_zero_whatever_its_signs() {
+    for mut tree in subjects() {
+        for (below, above) in [(0.0, 0.0), (-0.0, 0.0), (0.0, -0.0), (-0.0, -0.0)] {
+            let signed = |aabb: Aabb| {
+                let with = |zero: Float| move |side: Float| if side == 0.0 { zero } else { side };
+                Aabb::new(aabb.min.map(with(above)), aabb.max.map(with(below)))
+            };
+            for side in [2, 5, 20] {
+                let boxes = Vec::from_iter(tiles(side, -((side / 2) as Float)).into_iter().map(signed));
+                assert_eq!(tree.with(&boxes).pairs(), 2 * (side - 1) * (2 * side - 1));
+            }
+        }
+    }
+}
+
+#[test]
 fn an_invalid_box_is_named_and_changes_nothing() {
     let mut trees = Trees::of(&tiles(7, 0.0));
     let faults = [BoxFault::Infinite, BoxFault::Inverted, BoxFault::Nan, BoxFault::Infinite];
