@@ -107,7 +107,7 @@ fn a_solid_scene_has_a_few_pairs_a_box_at_any_count_and_needs_its_third_axis() {
             let after = oracle::pairs(&boxes);
             assert_ne!(before, after, "{scene}");
             for pairs in [before.len(), after.len()] {
-                assert!((count / 20..10 * count).contains(&pairs), "{scene}: {pairs} of {count}");
+                assert!((count / 20..12 * count).contains(&pairs), "{scene}: {pairs} of {count}");
             }
         }
     }

@@ -32,7 +32,10 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
         }));
         tree.refresh_filtered(&maker.boxes(count.into()), &filters).unwrap();
     }
-    let mut bytes = tree.to_bytes();
+    // Only the root has a version 1.
+    let is_old = seed % 8 == 2 && cfg!(not(any(feature = "3d", feature = "f64")));
+    let mut bytes =
+        if is_old { include_bytes!("../tests/main/version_1.bin").to_vec() } else { tree.to_bytes() };
     let [coordinates, branches, ids] = offsets(&bytes);
     let sections = [0..64, 64..coordinates, coordinates..branches, branches..ids, ids..bytes.len()];
     for &[section, how, low, high, ref value @ ..] in patches.as_chunks::<8>().0 {

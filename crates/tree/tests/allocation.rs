@@ -121,13 +121,14 @@ fn warm_queries_allocate_nothing() {
                     assert!(tree.closest(ray).and(tree.any(nearest)).is_some());
                 });
                 counts[3] += allocations(|| {
-                    // These keep a queue, which leaves the stack if a great many objects wait in it.
-                    assert_eq!(tree.query_in(ray.take(1), &arena).len(), 1);
-                    assert_eq!(tree.query_in(nearest.take(10), &arena).len(), 10);
+                    // These keep queues, which outgrow the stack.
+                    assert!(!tree.query_in(ray, &arena).is_empty());
+                    assert_eq!(tree.query_in(Nearest::new(a.min, 5000), &arena).len(), 5000);
                 });
             }
             counts
         };
+        frame();
         frame();
         assert_eq!(frame(), [0; 4], "{scene}");
     }
@@ -227,4 +228,22 @@ fn warm_frames_with_layers_and_snapshots_allocate_nothing() {
     assert!(allocations(&mut replay) > 0);
     replay();
     assert_eq!(allocations(replay), 0);
+}
+
+#[cfg(feature = "parallel")]
+#[test]
+fn warm_parallel_frames_within_a_pool_allocate_nothing() {
+    let boxes: Vec<Aabb> = Scene::Balls.boxes(40_000, 1).into_iter().map(Aabb::from).collect();
+    let (mut tree, mut pairs) = (LinearQuadtree::new(), Pairs::new());
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
+    let mut frames = || {
+        let before: usize = pool.broadcast(|_| ALLOCATIONS.get()).iter().sum();
+        pool.install(|| {
+            (0..20).for_each(|_| tree.par_rebuild(&boxes).and(tree.par_pairs(&mut pairs)).unwrap())
+        });
+        pool.broadcast(|_| ALLOCATIONS.get()).iter().sum::<usize>() - before
+    };
+    assert!(frames() > 20);
+    // Each thread's first steal may set up rayon's own memory.
+    assert!(frames() < 10);
 }

@@ -66,6 +66,11 @@ impl Changes {
 impl<B: Space> Proxies<B> {
     fn find_changes(&mut self, workers: Workers, changes: &mut Changes) -> Result<(), Error> {
         changes.clear();
+        if self.changed.is_empty() {
+            changes.arrivals.clear();
+            changes.departures.clear();
+            return Ok(());
+        }
         changes.arrivals.set_limit(changes.pair_limit());
         // In boxes of the collision pass: a lone change is the work of many, up to a full pass.
         let workers = workers.for_boxes((12 * self.changed.len()).min(self.records.len()));

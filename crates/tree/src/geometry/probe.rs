@@ -16,6 +16,7 @@ pub type Distance<M> = <<M as Metric>::Space as Space>::Float;
 /// rounded: a ray's to the nearest, or down if it is [`entering`](Self::entering), and that from a point up, so that
 /// a circle of that radius reaches the box.
 /// A probe with a NaN, or with a start that is no valid box or a direction that is not finite, finds nothing.
+/// In `f64`, a ray is exact while the nonzero numbers of it and of a box lie within a factor of 1e250.
 #[derive(Clone, Copy, Debug)]
 pub struct Probe<M, F = Unrefined> {
     pub(crate) metric: M,

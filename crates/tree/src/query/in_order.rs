@@ -20,11 +20,23 @@ use crate::storage::view::Geometry;
 use crate::support::heap::Heap;
 
 /// The next lane of a node or leaf, in one of a source's trees.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 struct Cursor {
     key: u32,
     tree: u32,
     link: u32,
+}
+
+impl Cursor {
+    /// It as one number, in the order of the keys.
+    #[inline]
+    fn pack(self) -> u128 {
+        u128::from(self.key) << 64 | u128::from(self.tree) << 32 | u128::from(self.link)
+    }
+
+    #[inline]
+    fn unpack(number: u128) -> Self {
+        Self { key: (number >> 64) as u32, tree: (number >> 32) as u32, link: number as u32 }
+    }
 }
 
 pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>>, R>(
@@ -36,12 +48,12 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
     let bound = |reach: f64| with_estimator!(&metric, metric => metric.bound(reach));
     let last_key = bound(probe.reach());
     let view = |tree: u32| source.views().nth(tree as usize).expect("a source keeps its trees");
-    let mut hits = Heap::<Candidate<S::Id>>::new();
-    let mut cursors = Heap::<Cursor>::new();
-    let queue = |cursors: &mut Heap<Cursor>, tree: u32, link: Link, least_key: u32| {
+    let mut hits = Heap::new();
+    let mut cursors = Heap::new();
+    let queue = |cursors: &mut Heap, tree: u32, link: Link, least_key: u32| {
         let key = next_key(&view(tree).geometry, &metric, link, least_key);
         if key <= last_key {
-            cursors.push(Cursor { key, tree, link: link.0 });
+            cursors.push(Cursor { key, tree, link: link.0 }.pack());
         }
     };
 
@@ -50,8 +62,8 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
         queue(&mut cursors, tree, view.geometry.root(), 0);
     }
     loop {
-        while let Some(hit) = hits.peek()
-            && cursors.peek().is_none_or(|cursor| cursor.key > bound(hit.distance()))
+        while let Some(hit) = hits.peek().map(Candidate::<S::Id>::unpack)
+            && cursors.peek().is_none_or(|cursor| Cursor::unpack(cursor).key > bound(hit.distance()))
         {
             hits.pop();
             visit(hit.report(&probe.metric))?;
@@ -60,7 +72,9 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
                 return ControlFlow::Continue(());
             }
         }
-        let Some(Cursor { key, tree, link }) = cursors.pop() else { return ControlFlow::Continue(()) };
+        let Some(Cursor { key, tree, link }) = cursors.pop().map(Cursor::unpack) else {
+            return ControlFlow::Continue(());
+        };
         let view = view(tree);
         let link = Link(link);
         queue(&mut cursors, tree, link, key + 1);
@@ -69,7 +83,7 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
             let distance = with_estimator!(&metric, metric => metric.distance(&leaf.get(lane_of(key))));
             let id = view.ids[leaf.first + lane_of(key)];
             if let Some(hit) = distance.and_then(|distance| probe.confirm(source, id, distance)) {
-                hits.push(hit);
+                hits.push(hit.pack());
             }
         } else {
             let child = view.geometry.nodes[link.index()].link(lane_of(key));

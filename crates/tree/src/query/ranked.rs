@@ -40,6 +40,17 @@ impl<I: Id> Candidate<I> {
         (self.id, metric.round(self.distance())).into()
     }
 
+    /// It as one number, in the same order.
+    #[inline]
+    pub fn pack(self) -> u128 {
+        u128::from(self.distance_bits) << 64 | u128::from(self.id.to_number())
+    }
+
+    #[inline]
+    pub fn unpack(number: u128) -> Self {
+        Self { distance_bits: (number >> 64) as u64, id: I::from_number(number as u64) }
+    }
+
     /// Spreads it over two hits, so that the caller's list can hold it and nothing else is allocated.
     #[inline]
     fn to_halves<M: Metric>(self) -> [HitOf<M, I>; 2] {

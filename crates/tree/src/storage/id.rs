@@ -20,6 +20,12 @@ pub trait Id: Copy + Ord + Debug + Send + Sync + 'static {
     #[doc(hidden)]
     fn to_index(self) -> usize;
 
+    /// It as a number, in the same order, and back.
+    #[doc(hidden)]
+    fn to_number(self) -> u64;
+    #[doc(hidden)]
+    fn from_number(number: u64) -> Self;
+
     /// A tree's ids and a list for them, if they are plain words that a kernel can copy from one to the other.
     #[doc(hidden)]
     fn as_words<'a>(ids: &'a [Self], list: &'a mut Vec<Self>) -> Option<(&'a [u32], &'a mut Vec<u32>)>;
@@ -35,6 +41,16 @@ impl Id for u32 {
     }
 
     #[inline]
+    fn to_number(self) -> u64 {
+        self.into()
+    }
+
+    #[inline]
+    fn from_number(number: u64) -> Self {
+        number as u32
+    }
+
+    #[inline]
     fn as_words<'a>(ids: &'a [Self], list: &'a mut Vec<Self>) -> Option<(&'a [u32], &'a mut Vec<u32>)> {
         Some((ids, list))
     }
@@ -47,6 +63,16 @@ impl Id for Handle {
     #[inline]
     fn to_index(self) -> usize {
         self.index() as usize
+    }
+
+    #[inline]
+    fn to_number(self) -> u64 {
+        self.to_bits()
+    }
+
+    #[inline]
+    fn from_number(number: u64) -> Self {
+        Self::from_bits(number).unwrap_or(Self::FILLER)
     }
 
     #[inline]

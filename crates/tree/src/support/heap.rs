@@ -1,30 +1,37 @@
-//! A priority queue that lives on the stack while it is short.
+//! A priority queue that lives on the stack while it is short, and borrows its thread's spare memory when it is long.
 
 use smallvec::SmallVec;
 
-/// Gives its least element first, and allocates only beyond 128 of them.
-pub(crate) struct Heap<T>(SmallVec<[T; 128]>);
+/// How many elements fit on the stack.
+const SHORT: usize = 128;
 
-impl<T: Copy + Ord> Heap<T> {
+/// Gives its least element first. All heaps hold plain numbers, so that one can take over the memory of another.
+pub(crate) struct Heap(SmallVec<[u128; SHORT]>);
+
+impl Heap {
     #[inline(always)]
     pub fn new() -> Self {
         Self(SmallVec::new())
     }
 
     #[inline]
-    pub fn peek(&self) -> Option<T> {
+    pub fn peek(&self) -> Option<u128> {
         self.0.first().copied()
     }
 
     #[inline]
-    pub fn push(&mut self, value: T) {
+    pub fn push(&mut self, value: u128) {
         let gap = self.0.len();
+        #[cfg(feature = "std")]
+        if gap == SHORT && !self.0.spilled() {
+            self.take_spare();
+        }
         self.0.push(value);
         Self::rise(&mut self.0, gap, value);
     }
 
     #[inline]
-    pub fn pop(&mut self) -> Option<T> {
+    pub fn pop(&mut self) -> Option<u128> {
         let last = self.0.pop()?;
         let items = &mut self.0[..];
         let Some(&least) = items.first() else { return Some(last) };
@@ -43,11 +50,59 @@ impl<T: Copy + Ord> Heap<T> {
     }
 
     #[inline]
-    fn rise(items: &mut [T], mut gap: usize, value: T) {
+    fn rise(items: &mut [u128], mut gap: usize, value: u128) {
         while gap > 0 && value < items[(gap - 1) / 2] {
             items[gap] = items[(gap - 1) / 2];
             gap = (gap - 1) / 2;
         }
         items[gap] = value;
+    }
+}
+
+#[cfg(feature = "std")]
+mod spares {
+    use core::cell::RefCell;
+    use std::vec::Vec;
+
+    use super::{Heap, SmallVec};
+
+    /// A thread keeps this many buffers, each for at most so many elements, which is 1 MiB.
+    const MOST_KEPT: usize = 4;
+    const LONGEST_KEPT: usize = 1 << 16;
+
+    std::thread_local!(static SPARES: RefCell<Vec<Vec<u128>>> = const { RefCell::new(Vec::new()) });
+
+    // A fiber may change threads within a function, so each use of the variable is a call of its own.
+    impl Heap {
+        #[cold]
+        #[inline(never)]
+        pub(super) fn take_spare(&mut self) {
+            if let Ok(Some(mut spare)) = SPARES.try_with(|spares| spares.borrow_mut().pop()) {
+                spare.clear();
+                spare.extend_from_slice(&self.0);
+                self.0 = SmallVec::from_vec(spare);
+            }
+        }
+
+        #[cold]
+        #[inline(never)]
+        fn leave_spare(&mut self) {
+            let spare = core::mem::take(&mut self.0).into_vec();
+            let _ = SPARES.try_with(|spares| {
+                let mut spares = spares.borrow_mut();
+                if spares.len() < MOST_KEPT && spare.capacity() <= LONGEST_KEPT {
+                    spares.push(spare);
+                }
+            });
+        }
+    }
+
+    impl Drop for Heap {
+        #[inline]
+        fn drop(&mut self) {
+            if self.0.spilled() {
+                self.leave_spare();
+            }
+        }
     }
 }

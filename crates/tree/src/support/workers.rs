@@ -75,25 +75,33 @@ impl Workers {
 /// Calls `drain` here, and on up to `helpers` other threads.
 #[cfg(feature = "parallel")]
 fn with_helpers(helpers: usize, drain: &(dyn Fn() + Sync)) {
-    use core::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
     /// About as long as it takes to fall asleep and be woken.
     const SPINS: usize = 2000;
 
     let helpers = helpers.min(rayon::current_num_threads() - 1);
-    let done = AtomicUsize::new(0);
-    // The caller is one of the threads, so work starts before the others are awake.
+    if helpers == 0 || rayon::current_thread_index().is_some() {
+        return fork(helpers + 1, drain);
+    }
+    // From outside the pool a join would put the caller to sleep. In a scope it starts before the others are awake.
+    let is_done = AtomicBool::new(false);
     rayon::in_place_scope(|scope| {
-        for _ in 0..helpers {
-            scope.spawn(|_| {
-                drain();
-                done.fetch_add(1, Relaxed);
-            });
-        }
+        scope.spawn(|_| {
+            fork(helpers, drain);
+            is_done.store(true, Relaxed);
+        });
         drain();
-        // Outside the pool the scope would end in a sleep. The count is only a hint; the scope does the joining.
-        if rayon::current_thread_index().is_none() {
-            (0..SPINS).take_while(|_| done.load(Relaxed) < helpers).for_each(|_| core::hint::spin_loop());
-        }
+        // The scope would end in a sleep. The flag is only a hint; the scope does the joining.
+        (0..SPINS).take_while(|_| !is_done.load(Relaxed)).for_each(|_| core::hint::spin_loop());
     });
+}
+
+/// Calls `drain` on this thread of the pool, and offers it to `threads - 1` others. It allocates nothing.
+#[cfg(feature = "parallel")]
+fn fork(threads: usize, drain: &(dyn Fn() + Sync)) {
+    if threads <= 1 {
+        return drain();
+    }
+    rayon::join(|| fork(threads - threads / 2, drain), || fork(threads / 2, drain));
 }

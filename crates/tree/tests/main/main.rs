@@ -41,6 +41,7 @@ mod probes;
 mod regions;
 mod saved;
 mod search;
+mod soak;
 mod sums;
 
 on_other_faces! {
@@ -61,10 +62,13 @@ on_other_faces! {
         mod panics;
         #[cfg(feature = "parallel")]
         mod parallel;
+        #[cfg(feature = "parallel")]
+        mod parallel_panics;
         mod probes;
         mod regions;
         mod saved;
         mod search;
+        mod soak;
         mod sums;
     }
     flat: {

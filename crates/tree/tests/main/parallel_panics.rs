@@ -2,12 +2,12 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use quadrille::{
-    Aabb, Batch, BroadPhase, Changes, Handle, LinearQuadtree, Neighbors, Pairs, ParallelFor, Proxy, Quadtree,
-};
 use rayon::prelude::*;
 
-use crate::common::*;
+use super::common::*;
+use super::face::{
+    Aabb, Batch, BroadPhase, Changes, Handle, LinearQuadtree, Neighbors, Pairs, ParallelFor, Proxy, Quadtree,
+};
 use crate::fuse::Fuse;
 
 /// So many tiles a side are enough to be shared out.
@@ -99,7 +99,7 @@ fn a_job_system_may_panic_halfway_through_an_edit() {
     boxes.reverse();
     let moves: Vec<(Handle, Aabb)> = edited.objects().handles().zip(boxes.iter().copied()).collect();
 
-    let call = |tree: &mut LinearQuadtree| host.install(|| tree.par_refresh(&boxes)).unwrap();
+    let call = |tree: &mut LinearQuadtree| host.install(|| tree.par_rebuild(&boxes)).unwrap();
     fuse.try_everywhere(
         || linear.clone(),
         call,

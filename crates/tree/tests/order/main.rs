@@ -65,13 +65,13 @@ fn culled(_: bool) -> Vec<u32> {
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
     let (found, pinned): (Vec<u32>, Vec<u32>) = [
-        (agreed(orders::Orders::find), 2_992_376_206),
+        (agreed(orders::Orders::find), 3_353_964_325),
         #[cfg(feature = "3d")]
-        (agreed(d3::orders::Orders::find), 1_498_409_371),
+        (agreed(d3::orders::Orders::find), 3_273_866_405),
         #[cfg(feature = "f64")]
-        (agreed(d2_f64::orders::Orders::find), 2_205_816_039),
+        (agreed(d2_f64::orders::Orders::find), 3_046_181_722),
         #[cfg(all(feature = "3d", feature = "f64"))]
-        (agreed(d3_f64::orders::Orders::find), 1_256_168_492),
+        (agreed(d3_f64::orders::Orders::find), 1_330_515_418),
         #[cfg(feature = "3d")]
         (agreed(culled), 1_878_438_981),
     ]

@@ -117,10 +117,20 @@ impl Orders {
 
     fn add_events(&mut self, parallel: bool, boxes: &[Aabb], rng: &mut Rng) {
         let (mut broad, mut changes) = (BroadPhase::new(), Changes::new());
-        let proxy = |index: usize| Proxy { fixed: index.is_multiple_of(5), ..Proxy::moving(boxes[index]) };
+        let filters = any_filters(rng, boxes.len());
+        let proxy = |index: usize| Proxy {
+            fixed: index.is_multiple_of(5),
+            filter: filters[index],
+            ..Proxy::moving(boxes[index])
+        };
         let mut handles: Vec<Handle> =
             (0..boxes.len()).map(|i| broad.insert(proxy(i), ()).unwrap()).collect();
+        let mut snapshot = Snapshot::new();
         for stride in STRIDES {
+            // A step that is rolled back leaves no trace.
+            broad.save(&mut snapshot);
+            broad.update_many(&moves(&handles, boxes, 300, rng)).and(broad.step(&mut changes)).unwrap();
+            broad.restore(&snapshot);
             twin!(parallel, broad.update_many | par_update_many(&moves(&handles, boxes, stride, rng)))
                 .unwrap();
             for index in (0..boxes.len()).step_by(97) {
