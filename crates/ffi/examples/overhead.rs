@@ -1,6 +1,6 @@
 //! Times calls through the C interface against the same through Rust, turn and turn about.
 //!
-//! `cargo run --release -p quadrille-ffi --example overhead [BOXES]`
+//! `cargo run --release -p quadrille-ffi --example overhead -- [BOXES [SCENE]]`
 
 use std::ffi::c_void;
 use std::hint::black_box;
@@ -53,10 +53,14 @@ impl Race {
     }
 }
 
-fn each_frame(count: usize, mut frame: impl FnMut(&[Aabb])) {
-    let mut rows = Scene::Balls.boxes(count, 1);
-    let mut motion = Scene::Balls.motion(&rows, 1);
-    for _ in 0..(6_000_000 / count).clamp(12, 2000) {
+fn frame_count(boxes: usize) -> usize {
+    (6_000_000 / boxes).clamp(12, 2000)
+}
+
+fn each_frame(scene: Scene, count: usize, mut frame: impl FnMut(&[Aabb])) {
+    let mut rows = scene.boxes(count, 1);
+    let mut motion = scene.motion(&rows, 1);
+    for _ in 0..frame_count(count) {
         motion.advance(&mut rows);
         frame(&rows.iter().map(|&row| Aabb::from(row)).collect::<Vec<_>>());
     }
@@ -91,11 +95,11 @@ fn race_queries(race: &mut Race, rust: &BroadPhase<u64>, c: &QdBroad, windows: &
     assert_eq!(rust_sum, c_sum);
 }
 
-fn race_the_broad_phase(count: usize, kind: Updates) {
+fn race_the_broad_phase(scene: Scene, count: usize, kind: Updates) {
     let (mut rust, mut changes, c) = (BroadPhase::new(), Changes::new(), out(|broad| qd_broad_create(broad)));
     let (mut handles, mut updates, mut steps) = (Vec::<Handle>::new(), Race::default(), Race::default());
     let (mut queries, windows) = (Race::default(), count.min(WINDOWS));
-    each_frame(count, |boxes| unsafe {
+    each_frame(scene, count, |boxes| unsafe {
         for (id, &aabb) in (0..).zip(boxes).skip(handles.len()) {
             handles.push(rust.insert(Proxy::moving(aabb), id).unwrap());
             out(|handle| qd_broad_insert(c, Proxy::moving(aabb).into(), id, handle));
@@ -148,10 +152,10 @@ fn race_the_broad_phase(count: usize, kind: Updates) {
 }
 
 /// Rust has no stride, so there the caller gathers the boxes, if `B` is not a packed box of floats.
-fn race_the_pass<B: Copy + Into<Aabb>>(count: usize, name: &str, make: impl Fn(Aabb) -> B) {
+fn race_the_pass<B: Copy + Into<Aabb>>(scene: Scene, count: usize, name: &str, make: impl Fn(Aabb) -> B) {
     let (mut rust, mut pairs, c) = (LinearQuadtree::new(), Pairs::new(), out(|tree| qd_tree_create(tree)));
     let (mut race, mut gathered, doubles) = (Race::default(), Vec::new(), size_of::<B>() > size_of::<Aabb>());
-    each_frame(count, |boxes| {
+    each_frame(scene, count, |boxes| {
         let items: Vec<B> = boxes.iter().map(|&aabb| make(aabb)).collect();
         let array = QdBoxArray { first: items.as_ptr().cast(), count, stride: 0, doubles };
         let mut found = QdTreePairs::default();
@@ -169,15 +173,50 @@ fn race_the_pass<B: Copy + Into<Aabb>>(count: usize, name: &str, make: impl Fn(A
     unsafe { qd_tree_destroy(c) };
 }
 
+/// The pass in one of the other faces, on two frames in turn.
+#[cfg(all(feature = "3d", feature = "f64"))]
+macro_rules! race_a_face {
+    ($scene:ident, $count:ident, $face:ident, $tree:ident, $float:ty, $axes:literal) => {{
+        let corner = |row: &[f32]| std::array::from_fn::<_, $axes, _>(|axis| <$float>::from(row[axis]));
+        let aabb = |row: [f32; 6]| quadrille::$face::Aabb::new(corner(&row), corner(&row[3..]));
+        let rows = $scene.solids($count, 1);
+        let mut motion = $scene.motion(&rows, 1);
+        let frames: [Vec<_>; 2] = [(); 2].map(|()| motion.next_frame().map(aabb).collect());
+        let (mut rust, mut pairs, mut race) = (quadrille::$face::$tree::new(), Pairs::new(), Race::default());
+        let c = out(|tree| $face::qd_tree_create(tree));
+        for boxes in frames.iter().cycle().take(frame_count($count)) {
+            let doubles = size_of::<$float>() == size_of::<f64>();
+            let array = QdBoxArray { first: boxes.as_ptr().cast(), count: $count, stride: 0, doubles };
+            let mut found = QdTreePairs::default();
+            race.run(&mut || rust.refresh(boxes).and(rust.pairs(&mut pairs)).unwrap(), &mut || {
+                found = out(|found| unsafe { $face::qd_tree_find_pairs(c, array, found) });
+            });
+            assert_eq!(
+                unsafe { slice::from_raw_parts(found.pairs.cast::<[u32; 2]>(), found.count) },
+                &pairs[..]
+            );
+        }
+        race.report(concat!("the pass, ", stringify!($face)), $count);
+        unsafe { $face::qd_tree_destroy(c) };
+    }};
+}
+
 fn main() {
     let count =
         std::env::args().nth(1).map_or(Some(100_000), |text| text.parse().ok().filter(|&count| count > 0));
     let count = count.expect("the argument is the number of boxes");
-    for kind in [Updates::Single, Updates::Batch, Updates::FatBatch] {
-        race_the_broad_phase(count, kind);
+    let scene = std::env::args().nth(2).map_or(Scene::Balls, |name| name.parse().expect("a scene's name"));
+    #[cfg(all(feature = "3d", feature = "f64"))]
+    {
+        race_a_face!(scene, count, d3, LinearOctree, f32, 3);
+        race_a_face!(scene, count, d2_f64, LinearQuadtree, f64, 2);
+        race_a_face!(scene, count, d3_f64, LinearOctree, f64, 3);
     }
-    race_the_pass(count, "the pass, packed floats", QdBox::from);
-    race_the_pass(count, "the pass, doubles", |aabb| {
+    for kind in [Updates::Single, Updates::Batch, Updates::FatBatch] {
+        race_the_broad_phase(scene, count, kind);
+    }
+    race_the_pass(scene, count, "the pass, packed floats", QdBox::from);
+    race_the_pass(scene, count, "the pass, doubles", |aabb| {
         let [min_x, min_y, max_x, max_y] = <[f32; 4]>::from(aabb).map(f64::from);
         QdBoxD { min_x, min_y, max_x, max_y }
     });

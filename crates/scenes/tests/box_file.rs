@@ -322,3 +322,13 @@ fn an_endless_row_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_row_of_totals_is_no_box() {
+    let rows = "name,x,y\nwell,1.25,2\nmill,3,-5\n";
+    let refusal = "f.csv: line 5: the last row is the total of the others, and no box; remove it";
+    assert_eq!(read(format!("{rows},,\nTOTAL,4.25,-3\n\n")), Err(refusal.to_owned()));
+    for last in ["Total,9,9", "barn,4.25,-3"] {
+        assert_eq!(read(format!("{rows}{last}")).map(|boxes| boxes.len()), Ok(3));
+    }
+}

@@ -59,6 +59,8 @@ pub(super) enum Cause {
     NumbersAboveHeader(String, u64),
     #[error("the row has {found} cells and the header {expected}; quote any cell that holds the separator")]
     ExtraCells { found: usize, expected: usize },
+    #[error("the last row is the total of the others, and no box; remove it")]
+    Totals,
     #[error("{0} is missing")]
     MissingCell(&'static str),
     #[error("{column} is {cell}, which {flaw}")]

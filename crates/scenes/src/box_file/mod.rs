@@ -25,6 +25,7 @@ mod number;
 mod row;
 mod split;
 mod text;
+mod totals;
 
 use std::{fs::File, io, path::Path};
 
@@ -99,6 +100,7 @@ fn read_rows<const N: usize>(
     let mut boxes = Vec::new();
     let mut length = header.end;
     let mut next_line = header.next_line;
+    let mut labelled_total = None;
     while let rest @ [_, ..] = text.advance(length)? {
         let line = next_line;
         let row = splitter.split(rest).map_err(|cause| cause.at(line))?;
@@ -113,6 +115,10 @@ fn read_rows<const N: usize>(
         }
         boxes.try_reserve(1).map_err(|_| Cause::OutOfMemory.at(line))?;
         boxes.push(aabb);
+        labelled_total = totals::has_label(&row).then_some(line);
+    }
+    if let Some(line) = labelled_total.filter(|_| totals::add_up(&boxes)) {
+        return Err(Cause::Totals.at(line));
     }
     numbers.finish()?;
     Ok(boxes)

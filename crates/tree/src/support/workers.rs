@@ -16,23 +16,19 @@ pub(crate) enum Workers {
     Parallel,
 }
 
-/// Below this many boxes, sharing a job within a rayon pool costs more than it saves.
+/// Below this many boxes, waking a thread and sharing cache lines with it can cost more than it saves.
 #[cfg(feature = "parallel")]
-const WORTH_SHARING: usize = 8192;
-/// The same from any other thread, whose helpers are likely to be asleep.
-#[cfg(feature = "parallel")]
-const WORTH_WAKING: usize = 18_000;
+const WORTH_SHARING: usize = 18_000;
 
 impl Workers {
     /// These workers, or the calling thread alone if a job on this many boxes is too small to share.
     pub fn for_boxes(self, count: usize) -> Self {
         #[cfg(feature = "parallel")]
-        if !self.is_serial() && count >= WORTH_SHARING {
-            let is_hosted = ParallelFor::installed().is_some();
-            let is_worth_it = count >= WORTH_WAKING || !is_hosted && rayon::current_thread_index().is_some();
-            if is_worth_it && (is_hosted || rayon::current_num_threads() > 1) {
-                return self;
-            }
+        if !self.is_serial()
+            && count >= WORTH_SHARING
+            && (ParallelFor::installed().is_some() || rayon::current_num_threads() > 1)
+        {
+            return self;
         }
         let _ = count;
         Self::Serial

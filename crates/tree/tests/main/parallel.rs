@@ -19,13 +19,13 @@ fn shape<T>(tree: &Quadtree<T>) -> Vec<impl PartialEq + use<T>> {
 
 #[test]
 fn tiles_give_the_same_pairs_on_any_number_of_threads() {
-    let trees = Trees::of(&tiles(100, 0.0));
+    let trees = Trees::of(&tiles(135, 0.0));
     each!(trees, |tree| {
         let (mut serial, mut parallel) = (Pairs::new(), Pairs::new());
         tree.pairs(&mut serial).unwrap();
         for threads in [1, 2, 3, 8] {
             on_threads(threads, || tree.par_pairs(&mut parallel)).unwrap();
-            assert!(parallel.len() == 39_402 && parallel[..] == serial[..]);
+            assert!(parallel.len() == 134 * 538 && parallel[..] == serial[..]);
         }
     });
 }
@@ -67,7 +67,7 @@ fn parallel_edits_leave_the_same_tree() {
 
 #[test]
 fn parallel_batches_and_pairs_between_trees_keep_their_order_and_limit() {
-    let (trees, others) = (Trees::of(&scene(Scene::Mixed, 12_000)), scene(Scene::Balls, 12_000));
+    let (trees, others) = (Trees::of(&scene(Scene::Mixed, 18_000)), scene(Scene::Balls, 18_000));
     let nearest: Vec<_> = others.iter().step_by(4).map(|aabb| Nearest::new(aabb.min, 3)).collect();
     let other = built(&others);
     on_threads(3, || {
