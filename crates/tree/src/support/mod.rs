@@ -13,6 +13,8 @@ pub(crate) mod lists;
 pub(crate) mod parallel_for;
 pub(crate) mod picks;
 pub(crate) mod prefetch;
+#[cfg(feature = "parallel")]
+mod threads;
 pub(crate) mod visitor;
 pub(crate) mod work;
 pub(crate) mod workers;

@@ -4,7 +4,7 @@
 //! who ran it.
 
 #[cfg(feature = "parallel")]
-use crate::support::parallel_for::ParallelFor;
+use crate::support::{parallel_for::ParallelFor, threads::on_rayon};
 
 /// Who runs the tasks.
 #[derive(Clone, Copy)]
@@ -58,46 +58,8 @@ impl Workers {
                 if let Some(host) = ParallelFor::installed() {
                     return host.run(tasks, work);
                 }
-                let helpers = tasks.size_hint().1.map_or(usize::MAX, |most| most.saturating_sub(1));
-                let tasks = std::sync::Mutex::new(tasks);
-                // The lock is held only to take a task, so it is not poisoned by a panic in `work`.
-                let take = || tasks.lock().ok()?.next();
-                with_helpers(helpers, &|| core::iter::from_fn(take).for_each(&work));
+                on_rayon(tasks, work);
             }
         }
     }
-}
-
-/// Calls `drain` here, and on up to `helpers` other threads.
-#[cfg(feature = "parallel")]
-fn with_helpers(helpers: usize, drain: &(dyn Fn() + Sync)) {
-    use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-
-    /// About as long as it takes to fall asleep and be woken.
-    const SPINS: usize = 2000;
-
-    let helpers = helpers.min(rayon::current_num_threads() - 1);
-    if helpers == 0 || rayon::current_thread_index().is_some() {
-        return fork(helpers + 1, drain);
-    }
-    // From outside the pool a join would put the caller to sleep. In a scope it starts before the others are awake.
-    let is_done = AtomicBool::new(false);
-    rayon::in_place_scope(|scope| {
-        scope.spawn(|_| {
-            fork(helpers, drain);
-            is_done.store(true, Relaxed);
-        });
-        drain();
-        // The scope would end in a sleep. The flag is only a hint; the scope does the joining.
-        (0..SPINS).take_while(|_| !is_done.load(Relaxed)).for_each(|_| core::hint::spin_loop());
-    });
-}
-
-/// Calls `drain` on this thread of the pool, and offers it to `threads - 1` others. It allocates nothing.
-#[cfg(feature = "parallel")]
-fn fork(threads: usize, drain: &(dyn Fn() + Sync)) {
-    if threads <= 1 {
-        return drain();
-    }
-    rayon::join(|| fork(threads - threads / 2, drain), || fork(threads / 2, drain));
 }
