@@ -18,8 +18,8 @@ use crate::support::lists::Lists;
 use crate::support::prefetch::{is_past_cache, prefetch};
 use crate::support::workers::Workers;
 
-/// A query is about as much work as this many boxes in the other passes.
-const BOXES_PER_QUERY: usize = 64;
+/// A query with some hundred answers is about as much work as this many boxes in the other passes.
+const BOXES_PER_QUERY: usize = 144;
 /// How many queries are fetched in one loop, so that their cache misses overlap.
 const FETCHED: usize = 32;
 

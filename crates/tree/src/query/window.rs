@@ -78,7 +78,7 @@ pub(crate) fn search<B: Space, S: Simd>(
     // Only in a packed tree are the slots below a node one run.
     let runs = if tree.spacing == Spacing::Packed { !LaneMask::NONE } else { LaneMask::NONE };
     // The root's own box is in the anchor. If that lies in the window, so does the whole tree.
-    if top.is_node() {
+    if top != Link::NONE {
         let anchor = &tree.nodes[0];
         let root_inside = anchor.block().load(simd).inside(&window) & LaneMask::only(0) & runs;
         if !sink.whole(anchor, root_inside).is_empty() {
