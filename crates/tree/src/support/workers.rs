@@ -37,7 +37,7 @@ impl Workers {
     /// The same for the per-entity pass, where an entity is several times the work of a box.
     #[cfg(feature = "parallel")]
     pub fn for_entities(self, count: usize) -> Self {
-        self.for_boxes(4 * count)
+        self.for_boxes(2 * count)
     }
 
     /// The same for a job that does little more than copy each box.
