@@ -93,11 +93,16 @@ pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb],
     };
     tree.query(Nearest::new(spot, count), &mut hits);
     assert_eq!(hits, first(upward, &|aabb| distance(spot, aabb)), "nearest to {spot:?}");
-    if rows(boxes).as_flattened().iter().any(|&v| v != 0.0 && v.abs() < MEASURABLE) {
+    // Beyond the range of rays, the oracle's own times overflow.
+    let is_tiny = |numbers: &[Float]| numbers.iter().any(|&v| v != 0.0 && v.abs() < MEASURABLE);
+    if is_tiny(rows(boxes).as_flattened()) {
         return;
     }
     for start in [spot.into(), maker.aabb()] {
         let direction = direction(maker);
+        if is_tiny([direction, start.min, start.max].as_flattened()) {
+            continue;
+        }
         let ray = Ray::sweep(start, direction).take(count);
         tree.query(ray, &mut hits);
         assert_eq!(
