@@ -164,7 +164,7 @@ impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
 
     /// The lanes of one part that overlap `window`.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn part_overlapping(&self, part: usize, window: &B) -> Mask<B, S> {
+    fn part_overlapping(&self, part: usize, window: &B) -> Mask<B, S> {
         let mut hits = self.min(part, 0).simd_le(window.max(0)) & self.max(part, 0).simd_ge(window.min(0));
         for axis in 1..B::AXES {
             hits &= self.min(part, axis).simd_le(window.max(axis))

@@ -7,8 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 use std::{fmt, thread_local};
 
-/// The most tasks that one call of the host's function is given.
-const ROUND: usize = 128;
+use crate::support::round::{ROUND, Round};
 
 /// An engine's own `parallel_for(count, task)`, to be used in place of rayon.
 ///
@@ -71,14 +70,12 @@ impl ParallelFor {
     }
 
     pub(crate) fn run<T: Send>(&self, mut tasks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        // Each task has a lock to itself, which only hands it over and is never waited for.
-        let mut round = [const { Mutex::new(None) }; ROUND];
+        let mut round = Round::new();
         loop {
-            let count =
-                round.iter_mut().zip(&mut tasks).map(|(cell, task)| *cell = Mutex::new(Some(task))).count();
+            let count = round.fill(&mut tasks);
             let failure = Mutex::new(None);
             let run = |task: usize| {
-                let task = round.get(task).and_then(|cell| cell.try_lock().ok()?.take());
+                let task = round.take(task);
                 // A job system may swallow a panic, and a task that was cut short must not pass for done.
                 if let Err(panic) = catch_unwind(AssertUnwindSafe(|| task.into_iter().for_each(&work)))
                     && let Ok(mut first) = failure.try_lock()

@@ -3,24 +3,22 @@
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::Mutex;
 
-/// Up to this many tasks are dealt out in runs. More than that work on more memory than stays in a cache.
-const MOST_DEALT: usize = 128;
+use crate::support::round::{ROUND, Round};
+
 /// About as long as it takes to fall asleep and be woken.
 const SPINS: usize = 2000;
 
 /// Calls `work` on each of the tasks. A lock is held only to take a task, so a panic in `work` poisons none.
 pub(crate) fn on_rayon<T: Send>(mut tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-    if tasks.size_hint().1.is_none_or(|most| most > MOST_DEALT) {
+    // More tasks than a round work on more memory than stays in a cache, so they are taken from one queue.
+    if tasks.size_hint().1.is_none_or(|most| most > ROUND) {
         let tasks = Mutex::new(tasks);
         let take = || tasks.lock().ok()?.next();
         return on_threads(rayon::current_num_threads(), &|_| core::iter::from_fn(take).for_each(&work));
     }
-    let mut cells = [const { Mutex::new(None) }; MOST_DEALT];
-    let count = cells.iter_mut().zip(&mut tasks).map(|(cell, task)| *cell = Mutex::new(Some(task))).count();
-    deal(count, &|at| {
-        let task = cells[at].try_lock().ok().and_then(|mut cell| cell.take());
-        task.into_iter().for_each(&work);
-    });
+    let mut round = Round::new();
+    let count = round.fill(&mut tasks);
+    deal(count, &|number| round.take(number).into_iter().for_each(&work));
 }
 
 /// Gives each thread a run of the numbers below `count`, so that from one job to the next it works on the same part
