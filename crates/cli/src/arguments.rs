@@ -1,20 +1,30 @@
 //! The parsers of arguments that several subcommands take.
 
-use std::path::PathBuf;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use quadrille_lab::{input::MAX_BOXES, layouts::Settings};
-use quadrille_scenes::{Scene, box_file::Axes};
+use quadrille_scenes::Scene;
+use quadrille_scenes::box_file::{self, Axes, Boxes};
 
 pub const FILE_HELP: &str = "CSV with the columns min_x,min_y,max_x,max_y, or x1,y1,x2,y2 for two corners, \
-    or x,y for points; columns for z make it 3D; - is standard input";
+    x,y,radius for balls, or x,y for points; columns for z make it 3D; - is standard input";
 
 #[derive(clap::Args)]
 pub struct AxesChoice {
     /// The axes of the file to use [default: x and y, and z if the file and the query have it]
     #[arg(long, value_name = "AXES", requires = "file", value_parser = one_of(Axes::ALL, Axes::name))]
     pub axes: Option<Axes>,
+}
+
+/// Reads a box file, and says on standard error what it was read as.
+pub fn read_boxes(path: &Path, axes: Option<Axes>) -> Result<Boxes> {
+    let (boxes, note) = box_file::open_with_note(path, axes)?;
+    // A closed standard error must not cost the answer.
+    let _ = writeln!(io::stderr(), "note: {note}");
+    Ok(boxes)
 }
 
 /// Runs code on a file's boxes, as those of the face in `f64` that has their axes.

@@ -14,7 +14,7 @@ use quadrille_lab::{
     layouts::{Name, Settings},
 };
 use quadrille_scenes::Scene;
-use quadrille_scenes::box_file::{self, Axes, Boxes};
+use quadrille_scenes::box_file::{Axes, Boxes};
 
 use crate::arguments::{self, AxesChoice, in_f64};
 use crate::question::{Choice, Question};
@@ -73,7 +73,7 @@ pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let axes = question.map(|question| question.axes(options.axes.axes)).transpose()?.or(options.axes.axes);
     let Options { scene, count, seed, .. } = *options;
     let (source, rows) = match &options.file {
-        Some(path) => (input::caption(path), box_file::open_axes(path, axes)?),
+        Some(path) => (input::caption(path), arguments::read_boxes(path, axes)?),
         None if axes.map_or(scene.is_solid(), |axes| axes == Axes::Xyz) => {
             (scene.to_string(), Boxes::Solid(widened(scene.solids(count, seed))))
         }

@@ -5,7 +5,6 @@ use std::{io::Write, ops::ControlFlow, path::PathBuf};
 use anyhow::{Context, Result};
 use quadrille::Pairs;
 use quadrille_lab::face::{Face, LinearTree};
-use quadrille_scenes::box_file;
 use rayon::prelude::*;
 
 use crate::arguments::{self, AxesChoice, in_f64};
@@ -26,7 +25,7 @@ pub struct Options {
 }
 
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
-    in_f64!(box_file::open_axes(&options.file, options.axes.axes)?, boxes => write(options, boxes, out))
+    in_f64!(arguments::read_boxes(&options.file, options.axes.axes)?, boxes => write(options, boxes, out))
 }
 
 fn write<B: Face>(options: &Options, boxes: Vec<B>, out: &mut impl Write) -> Result<()> {

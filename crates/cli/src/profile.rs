@@ -18,7 +18,7 @@ use quadrille_lab::{
     profile::{self, Cache, Meter, Phase, Plan, Row, Simulator, Workload},
 };
 use quadrille_scenes::Scene;
-use quadrille_scenes::box_file::{self, Boxes};
+use quadrille_scenes::box_file::Boxes;
 use rayon::prelude::*;
 
 use crate::arguments::{self, AxesChoice, one_of};
@@ -138,7 +138,7 @@ impl Session<'_> {
                 false => self.measure_scene::<Aabb>(),
             };
         };
-        match box_file::open_axes(path, self.options.axes.axes)? {
+        match arguments::read_boxes(path, self.options.axes.axes)? {
             Boxes::Flat(rows) => self.measure_file::<d2_f64::Aabb, Aabb>(bytemuck::cast_vec(rows)),
             Boxes::Solid(rows) => self.measure_file::<d3_f64::Aabb, d3::Aabb>(bytemuck::cast_vec(rows)),
         }

@@ -5,7 +5,6 @@ use std::{io::Write, path::PathBuf};
 use anyhow::Result;
 use quadrille_lab::face::{Face, LinearTree};
 use quadrille_lab::query::Answers;
-use quadrille_scenes::box_file;
 use rayon::prelude::*;
 
 use crate::arguments::{self, AxesChoice, in_f64};
@@ -26,7 +25,7 @@ pub struct Options {
 pub fn run(options: &Options, out: &mut impl Write) -> Result<()> {
     let question = options.choice.question().expect("the group is required");
     let axes = question.axes(options.axes.axes)?;
-    in_f64!(box_file::open_axes(&options.file, Some(axes))?, boxes => answer(&boxes, question, out))
+    in_f64!(arguments::read_boxes(&options.file, Some(axes))?, boxes => answer(&boxes, question, out))
 }
 
 fn answer<B: Face<Float = f64>>(boxes: &[B], question: &Question, out: &mut impl Write) -> Result<()> {

@@ -3,16 +3,13 @@
 use super::axes::Axes;
 use super::error::{Cause, excerpt};
 use super::number::{Numbers, is_number};
-use super::{name::Name, row::Row};
+use super::{MAX_COORDINATE, name::Name, row::Row, sizes::find_radius};
 
 /// For each axis, the names of a box's minimum and maximum.
 const BOUNDS: [[&str; 2]; 3] = [["min_x", "max_x"], ["min_y", "max_y"], ["min_z", "max_z"]];
 /// For each axis, the name of a point's coordinate, and then those of numbered points.
 const POINTS: [[&str; 5]; 3] =
     [["x", "x0", "x1", "x2", "x3"], ["y", "y0", "y1", "y2", "y3"], ["z", "z0", "z1", "z2", "z3"]];
-/// Words for a box's size or far edge, along each axis.
-const SIZES: [&[&str]; 3] =
-    [&["width", "w", "sizex", "right"], &["height", "h", "sizey", "bottom"], &["depth", "d", "sizez"]];
 const Z: usize = 2;
 
 /// A column's name, and its position.
@@ -28,7 +25,11 @@ struct Span {
 
 pub(super) struct Columns {
     spans: Vec<Span>,
+    /// The position of the radius, if the rows are balls.
+    radius: Option<usize>,
     width: usize,
+    /// What the rows are, the columns that they come from, and those that are ignored.
+    pub description: String,
 }
 
 /// Whether a box or a point could take one of its numbers from a column of this name.
@@ -46,17 +47,44 @@ impl Columns {
             Some(Axes::Xyz) => wanted.push(choose_depth(names, wanted[0])?.unwrap_or(matching(wanted[0], Z))),
             Some(_) => {}
         }
-        let span = |[low, high]: [&'static str; 2]| {
-            let ends = [(low, find(names, low)?), (high, find(names, high)?)];
-            let units = ends.map(|(_, position)| &names[position].unit);
-            if units[0] != units[1] && !units[0].is_empty() && !units[1].is_empty() {
-                return Err(Cause::MixedUnits);
+        let check_units = |a: usize, b: usize| {
+            let units = [&names[a].unit, &names[b].unit];
+            if units[0] == units[1] || units[0].is_empty() || units[1].is_empty() {
+                Ok(())
+            } else {
+                Err(Cause::MixedUnits)
             }
+        };
+        let span = |&[low, high]: &[&'static str; 2]| {
+            let ends = [(low, find(names, low)?), (high, find(names, high)?)];
+            check_units(ends[0].1, ends[1].1)?;
             Ok(Span { ends, is_bounds: BOUNDS.contains(&[low, high]) })
         };
-        let spans = wanted.into_iter().map(span).collect::<Result<_, _>>()?;
+        let spans: Vec<Span> = wanted.iter().map(span).collect::<Result<_, Cause>>()?;
         header.check_shape(names.len())?;
-        Ok(Self { spans, width: names.len() })
+
+        let bare_axes =
+            Vec::from_iter((0..POINTS.len()).filter(|&axis| wanted.contains(&[POINTS[axis][0]; 2])));
+        let is_point = bare_axes.len() == spans.len();
+        let radius = find_radius(names, &bare_axes, is_point)?;
+        let used = Vec::from_iter(spans.iter().flat_map(|span| span.ends).map(|(_, at)| at).chain(radius));
+        radius.iter().try_for_each(|&radius| used.iter().try_for_each(|&at| check_units(radius, at)))?;
+
+        let list = |is_used: bool| {
+            let named =
+                (0..names.len()).filter(|&at| used.contains(&at) == is_used && !header.cell(at).is_empty());
+            Name::list(named.map(|at| &names[at]))
+        };
+        let kind = if radius.is_some() {
+            "boxes around balls"
+        } else if is_point {
+            "points"
+        } else {
+            "boxes"
+        };
+        let ignored = Some(list(false)).filter(|list| !list.is_empty()).unwrap_or("no column".into());
+        let description = format!("{kind} in {}D from {}; ignored {ignored}", spans.len(), list(true));
+        Ok(Self { spans, radius, width: names.len(), description })
     }
 
     pub fn axes(&self) -> usize {
@@ -99,6 +127,13 @@ impl Columns {
             }
             [aabb[axis], aabb[N / 2 + axis]] = if first > second { [second, first] } else { [first, second] };
         }
+        if let Some(position) = self.radius {
+            let radius = number(("the radius", position))?;
+            aabb = std::array::from_fn(|at| if at < N / 2 { aabb[at] - radius } else { aabb[at] + radius });
+            if radius < 0.0 || aabb.iter().any(|side| side.abs() > MAX_COORDINATE) {
+                return Err(Cause::BadRadius(radius));
+            }
+        }
         Ok(aabb)
     }
 }
@@ -122,10 +157,8 @@ fn choose_plane(names: &[Name], axes: [usize; 2]) -> Result<[[&'static str; 2]; 
     }
     let is_named = |&point: &usize| axes.iter().all(|&axis| has(names, POINTS[axis][point]));
     let points = Vec::from_iter((0..POINTS[0].len()).filter(is_named));
-    let has_size = |&axis: &usize| SIZES[axis].iter().any(|word| names.iter().any(|name| name.is_size(word)));
     // These are positions in `POINTS`: 0 is the plain point, 1 is the point numbered 0, and so on.
     let corners = match points[..] {
-        [0] if axes.iter().all(has_size) => return Err(Cause::PositionAndSize),
         [] | [0] => [0, 0],
         [_] => [2, 3],
         [first @ (0 | 1), 2] => [first, 2],

@@ -14,7 +14,7 @@ pub struct Error {
 
 impl Error {
     pub(super) fn new(name: &str, fault: Fault) -> Self {
-        Self { name: name.replace(char::is_control, "\u{fffd}"), fault }
+        Self { name: printable(name), fault }
     }
 
     /// The line at fault, counted from 1 as an editor does; `None` if the file could not be read.
@@ -47,8 +47,15 @@ pub(super) enum Cause {
     MissingColumn(&'static str),
     #[error("the header has the column {0} twice")]
     RepeatedColumn(&'static str),
-    #[error("beside a width and a height, x,y could be a corner or a centre; give min_x,min_y,max_x,max_y")]
-    PositionAndSize,
+    #[error(
+        "beside the size or edge in {0}, the position could be a corner or a centre; \
+         give min_x,min_y,max_x,max_y or x,y,radius, or rename what is no size of a box"
+    )]
+    PositionAndSize(String),
+    #[error("a bracket is opened in one cell and not closed there, as in JSON; a box file is CSV")]
+    OpenBracket,
+    #[error("the radius ({0:?}) is negative, or reaches beyond ±{MAX_COORDINATE:e}")]
+    BadRadius(f64),
     #[error("it is unclear which of {0} are a box's corners; give x1,y1,x2,y2 or x,y, and rename the others")]
     UnclearCorners(String),
     #[error("it is unclear how {0} gives a box's z; give min_z,max_z or z, or read only x and y")]
@@ -58,7 +65,7 @@ pub(super) enum Cause {
     #[error("{0} is a row of numbers above the header on line {1}; move it below the header, or remove it")]
     NumbersAboveHeader(String, u64),
     #[error("the row has {found} cells and the header {expected}; quote any cell that holds the separator")]
-    ExtraCells { found: usize, expected: usize },
+    CellCount { found: usize, expected: usize },
     #[error("the last row is the total of the others, and no box; remove it")]
     Totals,
     #[error("{0} is missing")]
@@ -102,6 +109,11 @@ pub(super) enum Flaw {
     OutOfRange,
     #[error("has another decimal mark than line {0}; use one mark throughout, and no thousands separator")]
     MixedMarks(u64),
+}
+
+/// A file's name without the characters that would steer a terminal.
+pub(super) fn printable(name: &str) -> String {
+    name.replace(char::is_control, "\u{fffd}")
 }
 
 /// The start of some text from the file, in quotes and with control characters escaped.

@@ -19,8 +19,18 @@ pub(super) struct Header {
 
 /// The header in `text`, which is the start of a file.
 pub(super) fn find(text: &[u8], axes: Option<Axes>) -> Result<(Header, Columns), Fault> {
-    // Of equals, `max_by_key` takes the last, and the comma should win.
-    let mut splitters = b"|\t;,".map(Splitter::new);
+    // Of equals, the last separator wins. Spaces are also in titles and names, so they are tried only after the rest.
+    find_between(b"|\t;,", text, axes).or_else(|fault| find_between(b" ", text, axes).map_err(|_| fault))?
+}
+
+/// The outer error means that no row is a header with one of these separators.
+fn find_between(
+    separators: &[u8],
+    text: &[u8],
+    axes: Option<Axes>,
+) -> Result<Result<(Header, Columns), Fault>, Fault> {
+    let mut splitters = Vec::from_iter(separators.iter().copied().map(Splitter::new));
+    let mut has_numbers = false;
     let starts = std::iter::once(0).chain(memchr::memchr_iter(b'\n', text).map(|end| end + 1));
     let lines = (1..=MAX_HEADER_LINE).zip(starts).zip(text.split(|&byte| byte == b'\n'));
     let mut latest: Option<(Header, Result<Columns, Cause>, Splitter)> = None;
@@ -33,7 +43,8 @@ pub(super) fn find(text: &[u8], axes: Option<Axes>) -> Result<(Header, Columns),
                 continue;
             }
             let numbers = |row: Row| header.coordinates.iter().filter(|&&at| is_number(row.cell(at))).count();
-            if splitter.split(&text[start..]).map_or(0, numbers) >= 2 {
+            has_numbers = splitter.split(&text[start..]).map_or(0, numbers) >= 2;
+            if has_numbers {
                 break;
             }
         }
@@ -45,7 +56,14 @@ pub(super) fn find(text: &[u8], axes: Option<Axes>) -> Result<(Header, Columns),
             let end = start + row.text.len();
             let next_line = line + row.lines;
             let header = Header { separator: row.separator, end, next_line, line, coordinates };
-            (!header.coordinates.is_empty()).then(|| (Columns::choose(&row, &names, axes), header))
+            let choose = || {
+                if has_open_bracket(&row) {
+                    Err(Cause::OpenBracket)
+                } else {
+                    Columns::choose(&row, &names, axes)
+                }
+            };
+            (!header.coordinates.is_empty()).then(|| (choose(), header))
         });
         match candidates.max_by_key(|(_, header)| header.coordinates.len()) {
             Some((columns, header @ Header { separator, .. })) if header.coordinates.len() >= 2 => {
@@ -56,16 +74,28 @@ pub(super) fn find(text: &[u8], axes: Option<Axes>) -> Result<(Header, Columns),
         }
     }
 
-    let Some((header, columns, mut splitter)) = latest else {
+    // Prose may name x and y too, so between spaces it takes numbers below them to make a header.
+    let Some((header, columns, mut splitter)) = latest.filter(|_| has_numbers || separators != b" ") else {
         let first = lines.clone().find(|(_, content)| !content.trim_ascii().is_empty());
         let no_header = first.map(|((line, _), content)| Cause::NoHeader(excerpt(content)).at(line));
         return Err(near_miss.or(no_header).unwrap_or(Cause::Empty.at(1)));
     };
-    let columns = columns.map_err(|cause| cause.at(header.line))?;
+    let columns = match columns {
+        Ok(columns) => columns,
+        Err(cause) => return Ok(Err(cause.at(header.line))),
+    };
     for ((line, start), content) in lines.take_while(|((line, _), _)| *line < header.line) {
         if splitter.split(&text[start..=start + content.len()]).is_ok_and(|row| columns.is_data(&row)) {
-            return Err(Cause::NumbersAboveHeader(excerpt(content), header.line).at(line));
+            return Ok(Err(Cause::NumbersAboveHeader(excerpt(content), header.line).at(line)));
         }
     }
-    Ok((header, columns))
+    Ok(Ok((header, columns)))
+}
+
+/// Whether a cell that is not quoted opens a list that it does not close.
+fn has_open_bracket(row: &Row) -> bool {
+    (0..row.ends.len()).map(|position| row.cell_with_quotes(position)).any(|cell| {
+        let count = |brackets: &[u8]| cell.iter().filter(|byte| brackets.contains(byte)).count();
+        !cell.starts_with(b"\"") && count(b"[{") > count(b"]}")
+    })
 }

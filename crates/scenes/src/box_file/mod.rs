@@ -1,5 +1,5 @@
-//! Reads box files: CSV with the columns `min_x,min_y,max_x,max_y`, `x1,y1,x2,y2` for corners, or `x,y` for points.
-//! Columns for z, named in the same way, give a third axis.
+//! Reads box files: CSV with the columns `min_x,min_y,max_x,max_y`, `x1,y1,x2,y2` for corners, `x,y,radius` for balls,
+//! or `x,y` for points. Columns for z, named in the same way, give a third axis.
 //!
 //! Files are taken as spreadsheets save them: any usual separator and line end, decimal commas, columns in any
 //! order and letter case, units, extra columns, blank rows, and a title above the header. What could mean two things
@@ -23,6 +23,7 @@ mod header;
 mod name;
 mod number;
 mod row;
+mod sizes;
 mod split;
 mod text;
 mod totals;
@@ -32,7 +33,7 @@ use std::{fs::File, io, path::Path};
 pub use axes::{Axes, Boxes};
 use columns::Columns;
 pub use error::Error;
-use error::{Cause, Fault};
+use error::{Cause, Fault, printable};
 use header::Header;
 use number::Numbers;
 use split::Splitter;
@@ -62,17 +63,26 @@ pub fn read(input: impl io::Read, name: &str) -> Result<Vec<[f64; 4]>, Error> {
 
 /// [`open`] on any axes. With `None` they are x and y, and z too if the file has columns for it.
 pub fn open_axes(path: impl AsRef<Path>, axes: Option<Axes>) -> Result<Boxes, Error> {
-    let path = path.as_ref();
-    if path == Path::new("-") {
-        return read_axes(io::stdin().lock(), "standard input", axes);
-    }
-    let name = path.to_string_lossy();
-    read_axes(File::open(path).map_err(|cause| Error::new(&name, cause.into()))?, &name, axes)
+    open_with_note(path.as_ref(), axes).map(|(boxes, _)| boxes)
+}
+
+/// [`open_axes`], with a line for the user that says what was read, and which columns were ignored.
+pub fn open_with_note(path: &Path, axes: Option<Axes>) -> Result<(Boxes, String), Error> {
+    let is_piped = path == Path::new("-");
+    let name = if is_piped { "standard input".into() } else { path.to_string_lossy() };
+    let read = |input: &mut dyn io::Read| read_at_most(input, axes, MAX_ROWS);
+    let outcome = if is_piped {
+        read(&mut io::stdin().lock())
+    } else {
+        File::open(path).map_err(Fault::from).and_then(|mut file| read(&mut file))
+    };
+    let (boxes, note) = outcome.map_err(|fault| Error::new(&name, fault))?;
+    Ok((boxes, format!("{}: {note}", printable(&name))))
 }
 
 /// [`read`] on any axes, as for [`open_axes`].
 pub fn read_axes(mut input: impl io::Read, name: &str, axes: Option<Axes>) -> Result<Boxes, Error> {
-    read_at_most(&mut input, axes, MAX_ROWS).map_err(|fault| Error::new(name, fault))
+    read_at_most(&mut input, axes, MAX_ROWS).map(|(boxes, _)| boxes).map_err(|fault| Error::new(name, fault))
 }
 
 fn flat(boxes: Boxes) -> Vec<[f64; 4]> {
@@ -80,13 +90,18 @@ fn flat(boxes: Boxes) -> Vec<[f64; 4]> {
     rows
 }
 
-fn read_at_most(input: &mut dyn io::Read, axes: Option<Axes>, max_rows: usize) -> Result<Boxes, Fault> {
+fn read_at_most(
+    input: &mut dyn io::Read,
+    axes: Option<Axes>,
+    max_rows: usize,
+) -> Result<(Boxes, String), Fault> {
     let mut text = Text::new(input);
     let (header, columns) = header::find(text.advance(0)?, axes)?;
-    match columns.axes() {
-        2 => read_rows(text, &header, &columns, max_rows).map(Boxes::Flat),
-        _ => read_rows(text, &header, &columns, max_rows).map(Boxes::Solid),
-    }
+    let (count, boxes) = match columns.axes() {
+        2 => read_rows(text, &header, &columns, max_rows).map(|rows| (rows.len(), Boxes::Flat(rows))),
+        _ => read_rows(text, &header, &columns, max_rows).map(|rows| (rows.len(), Boxes::Solid(rows))),
+    }?;
+    Ok((boxes, format!("read {count} row{} as {}", if count == 1 { "" } else { "s" }, columns.description)))
 }
 
 fn read_rows<const N: usize>(
@@ -127,6 +142,6 @@ fn read_rows<const N: usize>(
 #[test]
 fn the_first_row_past_the_limit_is_refused() {
     let read = |max_rows| read_at_most(&mut "x,y\n1,1\n2,2\n3,3\n".as_bytes(), None, max_rows);
-    assert_eq!(flat(read(3).unwrap()).len(), 3);
+    assert_eq!(flat(read(3).unwrap().0).len(), 3);
     assert_eq!(read(2).unwrap_err().to_string(), "line 4: the file has more than the limit of 2 rows");
 }

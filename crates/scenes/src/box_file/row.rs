@@ -24,7 +24,7 @@ impl<'a> Row<'a> {
     }
 
     #[inline(always)]
-    fn cell_with_quotes(&self, position: usize) -> &'a [u8] {
+    pub fn cell_with_quotes(&self, position: usize) -> &'a [u8] {
         let Some(&end) = self.ends.get(position) else { return &[] };
         let start = if position == 0 { 0 } else { self.ends[position - 1] + 1 };
         self.text[start..end].trim_ascii()
@@ -33,8 +33,10 @@ impl<'a> Row<'a> {
     /// Refuses a row whose cells may have shifted, or that may have swallowed other rows.
     #[inline(always)]
     pub fn check_shape(&self, header_width: usize) -> Result<(), Cause> {
-        if (header_width..self.ends.len()).any(|position| !self.cell(position).is_empty()) {
-            return Err(Cause::ExtraCells { found: self.ends.len(), expected: header_width });
+        // Between spaces, an empty cell leaves no trace, and moves the later ones along.
+        let has_gap = self.separator == b' ' && self.ends.len() < header_width;
+        if has_gap || (header_width..self.ends.len()).any(|position| !self.cell(position).is_empty()) {
+            return Err(Cause::CellCount { found: self.ends.len(), expected: header_width });
         }
         let is_unusual = self.lines > 1 || self.ends.len() < header_width;
         let has_stray = is_unusual && (0..self.ends.len()).any(|at| self.has_stray_quotes(at, header_width));

@@ -31,6 +31,7 @@ impl Splitter {
             [] | [b'\n', ..] => (text.len().min(1), 0),
             _ => self.split_at_once(text).map_or_else(|| self.split_by_cell(text), Ok)?,
         };
+        let width = if self.separator == b' ' { join_spaces(text, &mut self.ends[..width]) } else { width };
         let lines = self.reader.line().max(1);
         Ok(Row { text: &text[..length], lines, separator: self.separator, ends: &self.ends[..width] })
     }
@@ -72,6 +73,22 @@ impl Splitter {
         restart(&mut self.reader);
         Err(if text.len() as u64 == MAX_ROW_BYTES { Cause::LongRow } else { Cause::OpenQuote })
     }
+}
+
+/// Makes one separator of each run of spaces, and counts the cells that are left. A comment mark stays with the
+/// cell after it, and a unit in brackets with the cell before it.
+fn join_spaces(text: &[u8], ends: &mut [usize]) -> usize {
+    let (mut width, mut start) = (0, 0);
+    for position in 0..ends.len() {
+        let end = ends[position];
+        match (text[start..end].trim_ascii(), width) {
+            ([], _) | (b"#" | b"%" | b"//", 0) => {}
+            ([b'(' | b'[', ..], 1..) => ends[width - 1] = end,
+            _ => (ends[width], width) = (end, width + 1),
+        }
+        start = end + 1;
+    }
+    width
 }
 
 /// Resets `reader` and gives it an empty line, as it would drop a byte-order mark from its first input.
