@@ -5,8 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-# With --workspace the features are those of `cargo test --workspace`, so nothing is built twice.
-tests=(cargo test --workspace --test window)
+# With these packages the features are those of .ci/run, so nothing is built twice.
+tests=(cargo test -p quadrille-benches -p quadrille-ffi -p quadrille-viewer --test window)
 "${tests[@]}" --no-run
 env -u WAYLAND_DISPLAY xvfb-run --auto-servernum --server-args="-screen 0 1280x800x24" \
     timeout 300 "${tests[@]}" -- --ignored

@@ -1,6 +1,6 @@
 //! A platformer's controller: it runs over tiles, stops at walls, and jumps up through one-way platforms.
 //!
-//! It moves along one axis at a time. Its foot then never meets the corner of the next tile, so no seam stops it.
+//! It moves along one axis at a time, so that each move meets at most one face.
 //!
 //! `cargo run --release --example platformer`
 

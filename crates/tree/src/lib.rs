@@ -71,6 +71,9 @@ pub use d2::*;
 pub use face::generic;
 pub use face::generic::{Part, Query, Search, Source, WholeTree};
 pub use face::shared::*;
+#[cfg(feature = "parallel")]
+#[doc(hidden)]
+pub use support::rehearsal::share_all_work;
 
 #[path = "face"]
 mod d2 {

@@ -233,13 +233,15 @@ fn warm_frames_with_layers_and_snapshots_allocate_nothing() {
 #[cfg(feature = "parallel")]
 #[test]
 fn warm_parallel_frames_within_a_pool_allocate_nothing() {
-    let boxes: Vec<Aabb> = Scene::Balls.boxes(40_000, 1).into_iter().map(Aabb::from).collect();
+    let boxes: Vec<Aabb> = Scene::Balls.boxes(17_000, 1).into_iter().map(Aabb::from).collect();
     let (mut tree, mut pairs) = (LinearQuadtree::new(), Pairs::new());
     let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
     let mut frames = || {
         let before: usize = pool.broadcast(|_| ALLOCATIONS.get()).iter().sum();
         pool.install(|| {
-            (0..20).for_each(|_| tree.par_rebuild(&boxes).and(tree.par_pairs(&mut pairs)).unwrap())
+            let frame = |_| tree.par_rebuild(&boxes).and(tree.par_pairs(&mut pairs)).unwrap();
+            let ((), shared) = quadrille::share_all_work(|| (0..20).for_each(frame));
+            assert!(shared.len() >= 5, "{shared:?}");
         });
         pool.broadcast(|_| ALLOCATIONS.get()).iter().sum::<usize>() - before
     };

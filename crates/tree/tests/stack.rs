@@ -1,4 +1,4 @@
-//! Every kind of call fits a 256 KiB thread stack, if it is optimised at all. `docs/testing.md` has the figures.
+//! Every kind of call fits a 256 KiB thread stack, if it is optimised at all.
 
 #[allow(dead_code, reason = "the other tests use the rest")]
 #[path = "main/common.rs"]
@@ -103,18 +103,17 @@ fn calls_on_the_broad_phase_fit() {
 fn parallel_calls_fit_on_rayon_and_on_a_host() {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(2).stack_size(STACK).build().unwrap();
     let host = quadrille::ParallelFor::new(|count, task| (0..count).for_each(task));
-    let (boxes, nearest) = (boxes(132), [Nearest::new([0.0, 0.0], 3); 2000]);
+    let (boxes, nearest) = (boxes(50), [Nearest::new([0.0, 0.0], 3); 2000]);
     let (start, moves) = crowd(&boxes);
     let run = |name: &str, call: &(dyn Fn() -> Result<(), quadrille::Error> + Sync)| {
+        let call = || common::sharing(&[name], call);
         pool.install(call).and(fits(name, || host.install(call))).unwrap();
     };
     let tree = built(&boxes);
-    run("hosted rebuild", &|| LinearQuadtree::new().par_rebuild(&boxes));
-    run("hosted pairs", &|| tree.par_pairs(&mut Pairs::new()));
-    run("hosted batch", &|| tree.par_batch(&nearest, &mut Batch::new()));
-    run("hosted neighbours", &|| {
-        tree.par_neighbors(0.0, &mut Neighbors::new(), &mut boxes.clone(), |_, _, _| ())
-    });
-    run("hosted moves", &|| start.clone().par_update_many(&moves));
-    run("hosted step", &|| start.clone().par_step(&mut Changes::new()));
+    run("build/refit", &|| LinearQuadtree::new().par_rebuild(&boxes));
+    run("pairs/list", &|| tree.par_pairs(&mut Pairs::new()));
+    run("support/lists", &|| tree.par_batch(&nearest, &mut Batch::new()));
+    run("trees/linear", &|| tree.par_neighbors(0.0, &mut Neighbors::new(), &mut boxes.clone(), |_, _, _| ()));
+    run("edit/batch", &|| start.clone().par_update_many(&moves));
+    run("pairs/list", &|| start.clone().par_step(&mut Changes::new()));
 }

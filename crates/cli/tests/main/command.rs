@@ -1,8 +1,6 @@
 //! The command as a user meets it: arguments and standard input in; text and an exit status out.
 
-mod common;
-
-use common::{HEADER, fail, finish, start, succeed};
+use crate::common::{HEADER, fail, finish, is_quiet, start, succeed};
 use quadrille_scenes::{Scene, oracle};
 
 #[test]
@@ -82,7 +80,8 @@ fn a_closed_pipe_ends_every_subcommand_quietly() {
     for arguments in ["pairs -", "query - --point=0,0", "draw - --out -", "profile - --layout grid"] {
         let mut child = start(&Vec::from_iter(arguments.split(' ')));
         drop(child.stdout.take());
-        assert_eq!(finish(child, &file), (0, String::new(), String::new()), "{arguments}");
+        let (status, _, err) = finish(child, &file);
+        assert!(status == 0 && is_quiet(&err), "{arguments}: {err}");
     }
 }
 

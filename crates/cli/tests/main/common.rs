@@ -21,9 +21,14 @@ pub fn finish(mut child: Child, input: &str) -> (i32, String, String) {
     (output.status.code().unwrap(), out, err)
 }
 
+/// Whether standard error has no more than the note on what was read.
+pub fn is_quiet(err: &str) -> bool {
+    err.is_empty() || err.lines().count() == 1 && err.starts_with("note: ") && err.contains(": read ")
+}
+
 pub fn succeed(arguments: &str, input: &str) -> String {
     let (status, out, err) = finish(start(&Vec::from_iter(arguments.split(' '))), input);
-    assert_eq!((status, err.as_str()), (0, ""), "{arguments}");
+    assert!(status == 0 && is_quiet(&err), "{arguments}: {status}, {err}");
     out
 }
 

@@ -1,10 +1,8 @@
 //! `quadrille draw`, as a user runs it.
 
-mod common;
-
 use std::fs;
 
-use common::{HEADER, fail, finish, start, succeed};
+use crate::common::{HEADER, fail, finish, start, succeed};
 
 /// How many rectangles the group with this id has.
 fn shapes(svg: &str, id: &str) -> usize {

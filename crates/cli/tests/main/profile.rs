@@ -1,10 +1,8 @@
 //! `quadrille profile`, run as a user runs it.
 
-mod common;
-
 use std::{collections::HashMap, fs, path::Path, process::Command};
 
-use common::{HEADER, fail, finish, start, succeed};
+use crate::common::{HEADER, fail, finish, start, succeed};
 use quadrille_scenes::{Scene, oracle};
 
 /// The fields of a JSON row, as text. Those that are null are left out.

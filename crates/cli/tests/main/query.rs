@@ -1,8 +1,6 @@
 //! `quadrille query`, against brute force in `f64` and against answers known beforehand.
 
-mod common;
-
-use common::{HEADER, fail, finish, start, succeed};
+use crate::common::{HEADER, fail, finish, is_quiet, start, succeed};
 use quadrille_scenes::{Rng, oracle};
 
 /// The rows below the header.
@@ -15,7 +13,7 @@ fn gap(aabb: [f64; 4], [x, y]: [f64; 2]) -> f64 {
     (dx * dx + dy * dy).sqrt()
 }
 
-/// With a `leeway` above 1, it also hits what rounding may have made it miss.
+/// With a `leeway` above 1, it also hits what rounding may have made it miss, and with one below 1 it misses those.
 fn cast(aabb: [f64; 4], start: [f64; 2], step: [f64; 2], leeway: f64) -> Option<f64> {
     let (mut enter, mut leave) = (0.0, f64::INFINITY);
     for axis in 0..2 {
@@ -30,7 +28,8 @@ fn cast(aabb: [f64; 4], start: [f64; 2], step: [f64; 2], leeway: f64) -> Option<
 }
 
 /// Asks each kind of query about boxes whose coordinates come from `side`. Returns how many rows each gave.
-fn compare(rng: &mut Rng, side: impl Fn(&mut Rng) -> f64) -> [usize; 5] {
+/// Where the numbers round, a ray that passes a box by less than `doubt` may hit or miss it.
+fn compare(rng: &mut Rng, doubt: f64, side: impl Fn(&mut Rng) -> f64) -> [usize; 5] {
     let draw = |rng: &mut Rng, is_point: bool| {
         let [a, b, c, d] = [(); 4].map(|()| side(rng));
         if is_point { [a, b, a, b] } else { [a.min(c), b.min(d), a.max(c), b.max(d)] }
@@ -49,7 +48,7 @@ fn compare(rng: &mut Rng, side: impl Fn(&mut Rng) -> f64) -> [usize; 5] {
         let parse = |(id, distance): (&str, &str)| (id.parse().unwrap(), distance.parse().unwrap());
         let found: Vec<(usize, f64)> =
             ask(&query, &file).iter().map(|row| parse(row.split_once(',').unwrap())).collect();
-        let leeway = |id: usize| if found.iter().any(|hit| hit.0 == id) { 1.0 + 1e-14 } else { 1.0 };
+        let leeway = |id: usize| if found.iter().any(|hit| hit.0 == id) { 1.0 + doubt } else { 1.0 - doubt };
         let mut expected: Vec<_> =
             (0..boxes.len()).filter_map(|id| Some((id, measure(boxes[id], leeway(id))?))).collect();
         expected.sort_by(|a, b| a.1.total_cmp(&b.1));
@@ -86,7 +85,9 @@ fn every_query_gives_the_rows_of_brute_force_at_any_place_and_spacing() {
     let rng = &mut Rng::new(1);
     for (anchors, spacing) in worlds {
         let side = |rng: &mut Rng| anchors[rng.below(anchors.len())] + spacing * rng.below(24) as f64;
-        let found: Vec<[usize; 5]> = (0..20).map(|_| compare(rng, side)).collect();
+        let found: Vec<[usize; 5]> = (0..20)
+            .map(|_| compare(rng, if [1.0, 0.125].contains(&spacing) { 0.0 } else { 1e-14 }, side))
+            .collect();
         assert!((0..5).all(|kind| found.iter().any(|rows| rows[kind] > 0)), "{anchors:?}");
     }
 }
@@ -174,7 +175,8 @@ fn a_bad_query_exits_with_2_and_a_bad_file_with_1() {
 fn a_closed_pipe_ends_a_query_quietly() {
     let mut child = start(&["query", "-", "--nearest=0,0,1"]);
     drop(child.stdout.take());
-    assert_eq!(finish(child, "x,y\n0,0\n"), (0, String::new(), String::new()));
+    let (status, _, err) = finish(child, "x,y\n0,0\n");
+    assert!(status == 0 && is_quiet(&err), "{err}");
 }
 
 #[test]
@@ -183,4 +185,14 @@ fn distances_beyond_the_range_of_f32_are_found() {
     assert_eq!(ask("--nearest=-3e38,0,1", &file), ["100,6e38"]);
     assert_eq!(ask("--ray=-3e38,0,1,0", &file), ["100,6e38"]);
     assert_eq!(ask("--ray=-3.2e38,0,2,1", &file).len(), 100);
+}
+
+#[test]
+fn the_command_says_what_it_read_and_what_it_ignored() {
+    let (status, out, err) =
+        finish(start(&["pairs", "-"]), "name\x1b,x,y,Radius,mass\na,0,0,2,1\nb,1,1,2,1\n");
+    assert_eq!((status, out.as_str()), (0, "a,b\n0,1\n"));
+    let note =
+        r#"read 2 rows as boxes around balls in 2D from "x", "y", "Radius"; ignored "name\u{1b}", "mass""#;
+    assert_eq!(err, format!("note: standard input: {note}\n"));
 }

@@ -1,8 +1,6 @@
 //! Files with a third axis, and the agreement of all subcommands on any file.
 
-mod common;
-
-use common::{HEADER, fail, finish, start, succeed};
+use crate::common::{HEADER, fail, finish, start, succeed};
 use quadrille_scenes::{Scene, oracle};
 
 fn file(boxes: &[[f64; 6]]) -> String {

@@ -16,7 +16,8 @@ const SPOT: u32 = 2;
 
 /// A query whose hits come nearest first, made by a `qd_probe_` function. It hits what it touches, and hits
 /// at 0 what it starts in. One with a NaN, or with an infinite start or direction, finds nothing. A start
-/// beyond the range of the boxes is an error.
+/// beyond the range of the boxes is an error. A line may also hit a box that it would meet if the parts of its
+/// direction changed by 1e-14 of themselves.
 #[derive(Clone, Copy, Debug)]
 #[repr(C)]
 pub struct QdProbe {
@@ -25,7 +26,8 @@ pub struct QdProbe {
     /// This and the fields after `any_order` are private.
     kind: u32,
     /// Set it for a ray or a sweep to hit only what it runs into: not what it slides along, brushes by an edge, or
-    /// leaves. Its distances then round down, so a box that is moved by one stops outside.
+    /// leaves. Its distances then round down, so a box that is moved by one stops outside. An overlap that is only
+    /// rounding counts as touching, and a face comes before an edge, so the seams between tiles stop nothing.
     pub entering: bool,
     /// Set it if the hits need not come nearest first, which is faster. All that are within reach still come.
     pub any_order: bool,

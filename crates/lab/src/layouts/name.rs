@@ -79,7 +79,8 @@ impl Name {
 
     /// An empty layout of this kind.
     pub fn layout<B: Face>(self, settings: Settings) -> Box<dyn Layout<B>> {
-        if B::AXES == 2 { self.with_fan::<B, 4>(settings) } else { self.with_fan::<B, 8>(settings) }
+        // In a `const` block, the test keeps the other fan from being compiled.
+        if const { B::AXES == 2 } { self.with_fan::<B, 4>(settings) } else { self.with_fan::<B, 8>(settings) }
     }
 
     fn with_fan<B: Face, const FAN: usize>(self, settings: Settings) -> Box<dyn Layout<B>> {

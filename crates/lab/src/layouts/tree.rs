@@ -151,14 +151,13 @@ impl<B: Face, P: Placement<B>, N: Nodes<P::Entry, FAN>, const FAN: usize> Textbo
     }
 
     fn find_pairs(&self, pairs: &mut Vec<[u32; 2]>, meter: &mut impl Meter) -> Result<(), Error> {
-        if P::PARTNERS == Partners::Anywhere {
+        if const { matches!(P::PARTNERS, Partners::Anywhere) } {
             return self.pairs_by_query(self.nodes.root(), pairs, meter);
         }
         self.pairs_below(self.nodes.root(), (&mut Vec::new(), 0), pairs, meter)?;
         if P::PARTNERS == Partners::Repeated {
             // Every leaf is in the order of ids, so the copies of a pair are equal.
-            pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
-            pairs.dedup();
+            drop_repeats(pairs);
         }
         Ok(())
     }
@@ -182,40 +181,56 @@ impl<B: Face, P: Placement<B>, N: Nodes<P::Entry, FAN>, const FAN: usize> Inspec
         self.descend(self.nodes.root(), 0, &mut |node, depth| enter(Self::describe(node, depth)));
     }
 
-    /// Takes nodes and boxes from one queue, nearest first. At one distance nodes go first, then lower ids.
     fn trace(&self, query: Query<B>) -> Trace<B> {
-        #[derive(PartialEq, Eq, PartialOrd, Ord)]
-        enum Next {
-            Node(usize),
-            Hit(u32),
-        }
-        // A distance is never negative, so its bits are in order.
-        let rank = |aabb: B| query.distance(&aabb).map(f64::to_bits);
-        let (mut trace, mut reached) = (Trace::default(), vec![(self.nodes.root(), 0)]);
-        let mut queue = BinaryHeap::from([Reverse((0, Next::Node(0)))]);
-        let mut seen = std::collections::HashSet::new();
-        while trace.hits.len() < query.most_hits()
-            && let Some(Reverse((_, next))) = queue.pop()
-        {
-            match next {
-                Next::Hit(id) => trace.hits.push(id),
-                Next::Node(index) => {
-                    let (node, depth) = reached[index];
-                    trace.visited.push(Self::describe(node, depth));
-                    for entry in &node.entries {
-                        let distance = rank(entry.aabb()).filter(|_| seen.insert(entry.id()));
-                        queue.extend(distance.map(|distance| Reverse((distance, Next::Hit(entry.id())))));
-                    }
-                    for child in self.children(node) {
-                        if let Some(distance) = rank(P::reach(&child.cell)) {
-                            queue.push(Reverse((distance, Next::Node(reached.len()))));
-                            reached.push((child, depth + 1));
-                        }
-                    }
-                }
+        let mut reached = vec![(self.nodes.root(), 0)];
+        best_first(query, &mut |number, boxes, children| {
+            let (node, depth) = reached[number];
+            boxes.extend(node.entries.iter().map(|entry| (entry.id(), entry.aabb())));
+            for child in self.children(node) {
+                children.push((reached.len(), P::reach(&child.cell)));
+                reached.push((child, depth + 1));
             }
-        }
-        trace.hits.sort_unstable();
-        trace
+            Self::describe(node, depth)
+        })
     }
+}
+
+fn drop_repeats(pairs: &mut Vec<[u32; 2]>) {
+    pairs.sort_unstable_by_key(|&[a, b]| u64::from(a) << 32 | u64::from(b));
+    pairs.dedup();
+}
+
+/// Describes the node with a number, and lists its boxes by their ids and its children by their numbers.
+type Open<'a, B> = dyn FnMut(usize, &mut Vec<(u32, B)>, &mut Vec<(usize, B)>) -> Cell<B> + 'a;
+
+/// Takes nodes and boxes from one queue, nearest first. At one distance nodes go first, then lower ids.
+/// The root has the number 0.
+fn best_first<B: Face>(query: Query<B>, open: &mut Open<'_, B>) -> Trace<B> {
+    #[derive(PartialEq, Eq, PartialOrd, Ord)]
+    enum Next {
+        Node(usize),
+        Hit(u32),
+    }
+    // A distance is never negative, so its bits are in order.
+    let rank = |aabb: B| query.distance(&aabb).map(f64::to_bits);
+    let (mut trace, mut boxes, mut children) = (Trace::default(), Vec::new(), Vec::new());
+    let mut queue = BinaryHeap::from([Reverse((0, Next::Node(0)))]);
+    let mut seen = std::collections::HashSet::new();
+    while trace.hits.len() < query.most_hits()
+        && let Some(Reverse((_, next))) = queue.pop()
+    {
+        match next {
+            Next::Hit(id) => trace.hits.push(id),
+            Next::Node(number) => trace.visited.push(open(number, &mut boxes, &mut children)),
+        }
+        for (id, aabb) in boxes.drain(..) {
+            let distance = rank(aabb).filter(|_| seen.insert(id));
+            queue.extend(distance.map(|distance| Reverse((distance, Next::Hit(id)))));
+        }
+        for (number, reach) in children.drain(..) {
+            queue.extend(rank(reach).map(|distance| Reverse((distance, Next::Node(number)))));
+        }
+    }
+    trace.hits.sort_unstable();
+    trace
 }

@@ -1,7 +1,5 @@
 //! Faults that pools are known for, and the promises about memory.
 
-#![cfg(feature = "alloc")]
-
 use quadrille_pool::{GenericPool, Handle, Pool, Spares, StaticPool, Storage};
 
 /// Runs a generic function on an empty pool of each kind.

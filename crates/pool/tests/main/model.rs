@@ -1,7 +1,5 @@
 //! Both pools against a model, under seeded random calls, with every drop counted.
 
-#![cfg(feature = "alloc")]
-
 use std::cell::RefCell;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;

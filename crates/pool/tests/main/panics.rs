@@ -1,7 +1,5 @@
 //! A panic in the user's code leaves the pool valid, and drops every object once.
 
-#![cfg(feature = "alloc")]
-
 use std::cell::Cell;
 use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 

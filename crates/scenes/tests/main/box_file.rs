@@ -113,11 +113,32 @@ fn a_position_beside_a_size_or_edges_is_refused() {
         "boxW,boxH",
         "size_x,size_y",
         "right,bottom",
+        "dx,dy",
+        "length,width",
+        "x_size,y_size",
+        "half_width,half_height",
+        "extent_x,extent_y",
+        "x_end,y_end",
+        "right,top",
+        "halfExtentX,halfExtentY",
+        "XSIZE,YSIZE",
+        "hw,hh",
+        "hx,hy",
+        "agent_w,agent_h",
+        "Crate Width,Crate Height",
+        "rx,ry",
+        "width,depth",
+        "size,name",
+        "Diameter (m),name",
+        "crown_radius,name",
+        "r,theta",
+        "radius,height",
+        "radius,r",
     ];
     for extra in extras {
         assert_refuses(&format!("x,y,{extra}\n3,4,5,6\n"), 1, "could be a corner or a centre");
     }
-    assert_refuses("Plan, x, y\nx,y,w_px,h_px\n3,4,5,6\n", 2, "a width and a height");
+    assert_refuses("Plan, x, y\nx,y,w_px,h_px\n3,4,5,6\n", 2, r#"in "w_px", "h_px", the"#);
 }
 
 #[test]
@@ -129,13 +150,55 @@ fn other_columns_leave_a_point_a_point() {
         "sepal_length,sepal_width",
         "left,right",
         "top,bottom",
-        "dx,dy",
         "x^2,y^2",
+        "population,area",
+        "vx,vy",
+        "sample_size,pearson_r",
+        "hr,rh",
+        "length,name",
+        "start,name",
+        "accuracy_radius,r2",
         "x2,z2",
         "max x (%),row",
     ];
     for extra in extras {
         assert_reads(&format!("x,y,{extra}\n3,4,5,6\n"), &[POINT]);
+    }
+}
+
+#[test]
+fn a_radius_makes_a_box_around_a_ball() {
+    for radius in ["radius", "R", "Radius (m)", "ballRadius", "r_m"] {
+        assert_reads(&format!("x,y,{radius},mass\n0,0,2,9\n1,1,0,9\n"), &[[-2.0, -2.0, 2.0, 2.0], [1.0; 4]]);
+    }
+    assert_reads("x,y,r,g,b\n3,4,255,0,0\n", &[POINT]);
+    assert_refuses("x,y,r\n3,4,-1\n", 2, "the radius (-1.0) is negative");
+    assert_refuses("x,y,r\n1e150,4,1e150\n", 2, "reaches beyond");
+    assert_refuses("x,y,r\n3,4,\n", 2, "the radius is missing");
+    assert_refuses("x (m),y (m),r (mm)\n", 1, "different units");
+}
+
+#[test]
+fn spaces_may_separate_the_columns() {
+    for gap in [" ", "    "] {
+        let text = CLEAN.replace(',', gap);
+        for text in [text.replace('\n', " \r\n  "), format!("Walls by x and y\n\n# {text}"), text] {
+            assert_eq!(read(&text), Ok(BOXES.to_vec()), "{text:?}");
+        }
+    }
+    assert_eq!(read("name  X (m)  Y (m)\n\"old oak\"  3  4\n"), Ok(vec![POINT]));
+    for row in ["   3  4  9", "old oak 3 4 9"] {
+        assert!(read(format!("name x y n\nelm 1 2 9\n{row}\n")).unwrap_err().contains("line 3: the row has"));
+    }
+    assert!(read("a plot of x and y\n").unwrap_err().contains("is not a header"));
+}
+
+#[test]
+fn json_is_refused() {
+    for text in
+        [r#"{"columns":["id","x","y","n"],"data":[[1,2,3,4]]}"#, r#"[0, "x", "y", 1]"#, r#"[{"x":1,"y":2}]"#]
+    {
+        assert!(read(text).unwrap_err().contains("CSV"), "{text}");
     }
 }
 
@@ -268,7 +331,7 @@ fn a_refusal_names_the_line_and_the_cause() {
         ("\n1,2,3,4\n", "line 2: \"1,2,3,4\" is not a header"),
         ("title\nmin_x,min_y,max_x,x,y\n", "line 2: the header has no column max_y"),
         ("x,y,X\n", "line 1: the header has the column x twice"),
-        ("x,y,width,height\n", "line 1: beside a width and a height"),
+        ("x,y,width,height\n", r#"line 1: beside the size or edge in "width", "height""#),
         ("x,y\n1\n", "line 2: y is missing"),
         ("x,y\n1,5,2,5\n", "line 2: the row has 4 cells and the header 2"),
         ("x,y\n1,NaN\n", "line 2: y is \"NaN\", which is not a finite number"),

@@ -14,6 +14,8 @@ fn z_is_named_as_x_and_y_are() {
         ("Rooms, x, z\n\nZMAX;Y max;xmax;Min Z (m);minY;MIN_X;z\r\n6,0;5;4;3;2;1;9\r\n", cuboid),
         ("x1,y1,z1,x2,y2,z2\n4,2,6,1,5,3\n", cuboid),
         ("x,y,z,x2,y2,z2\n1,2,3,4,5,6\n", cuboid),
+        ("x,y,z,r\n2.5,3.5,4.5,1.5\n", cuboid),
+        ("x,y,z,r,g,b,height\n1,2,3,9,9,9,9\n", [1.0, 2.0, 3.0, 1.0, 2.0, 3.0]),
         ("x,y,z\n1,2,3\n", [1.0, 2.0, 3.0, 1.0, 2.0, 3.0]),
         ("min_x,min_y,max_x,max_y,Z [m]\n1,2,4,5,3\n", [1.0, 2.0, 3.0, 4.0, 5.0, 3.0]),
         ("x,y,min_z,max_z\n1,2,3,6\n", [1.0, 2.0, 3.0, 1.0, 2.0, 6.0]),
@@ -41,6 +43,8 @@ fn a_faulty_z_is_refused_by_name() {
         ("min_x,min_y,max_x,max_y,min_z\n", "no column max_z"),
         ("x1,y1,z1,x2,y2\n", "unclear how z1 gives"),
         ("x,y,z,width,height,depth\n", "a corner or a centre"),
+        ("min_x,min_y,max_x,max_y,z,height\n", r#"in "height", the position"#),
+        ("x1,y1,x2,y2,z,dz\n", r#"in "dz", the position"#),
     ] {
         assert!(read(text, None).unwrap_err().contains(cause), "{text}");
     }

@@ -5,13 +5,13 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::broad::live::PairKey;
 use crate::broad::proxy::PARTNERS;
 use crate::broad::state::Proxies;
 use crate::geometry::space::Space;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::query::window::{Sink, search};
 use crate::storage::leaf::Leaf;
@@ -38,7 +38,7 @@ pub(super) fn find<B: Space>(
 ) -> ControlFlow<()> {
     let Proxies { changed, motions, records, trees, .. } = proxies;
     let mut account = budget.account();
-    dispatch!(level(), simd => {
+    dispatch!(simd => {
         for &a in changed.iter().filter(|&&a| !records[a as usize].is_removed()) {
             let (record, motion) = (&records[a as usize], &motions[a as usize]);
             let partners = PARTNERS.iter().filter(|both| both.contains(&record.tree()));

@@ -85,9 +85,10 @@ impl Builder {
         self.entries.resize(count, Entry::zeroed());
         self.spare.resize(count, Entry::zeroed());
         let grid = Grid::around::<B>(&self.survey);
-        let pieces = boxes.chunks(KEYS_PER_TASK).zip(self.entries.chunks_mut(KEYS_PER_TASK)).enumerate();
+        let piece_len = workers.grain(KEYS_PER_TASK);
+        let pieces = boxes.chunks(piece_len).zip(self.entries.chunks_mut(piece_len)).enumerate();
         workers.run(pieces, |(piece, (boxes, entries))| {
-            grid.write_entries(boxes, (piece * KEYS_PER_TASK) as u32, Phase::Position, entries);
+            grid.write_entries(boxes, (piece * piece_len) as u32, Phase::Position, entries);
         });
         let layers = layers.filter(|layers| layers.runs().count() > 1);
         if let Some(layers) = layers {

@@ -3,13 +3,16 @@
 //! A leaf of bullets can be skipped only if it holds nothing else, and with one target in forty, half of all leaves
 //! would. But each layer is one more subtree for every query to enter. So a filter gets one only if it is common,
 //! and turns down a common one. All the rest share the last layer.
+//!
+//! A layer is for a *kind* of filter, which is a category and a mask in any group. A group gets layers of its own only
+//! if it is common too, and keeps apart boxes that their kinds would let pair.
 
 use alloc::vec::Vec;
-use core::cmp::Reverse;
+
 use core::ops::Range;
 
 use bytemuck::{Zeroable, cast_ref, cast_slice_mut};
-use fearless_simd::{dispatch, prelude::*, u8x16, u32x16};
+use fearless_simd::{prelude::*, u8x16, u32x16};
 use smallvec::SmallVec;
 
 use crate::build::morton::Entry;
@@ -17,7 +20,7 @@ use crate::build::pack::LeafPlan;
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
 use crate::lanes::compress::compress;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::arena::Arena;
 use crate::storage::filter::{Filter, LaneFilters, StoredFilter};
@@ -34,9 +37,11 @@ const LEAST_BOXES: usize = 2 * LEAF_CAPACITY;
 #[derive(Debug, Default)]
 pub(crate) struct Layers {
     sample: Vec<StoredFilter>,
-    /// The filter of each layer but the last, the commonest first.
+    /// The filter of each layer but the last: first the kinds, in group 0, and then those with a group.
     own: SmallVec<[Filter; REST]>,
     of_box: Vec<u8>,
+    /// Whether any box is in a group.
+    has_groups: bool,
     /// The first slot of each layer, and then the number of boxes.
     starts: [usize; LANES + 1],
 }
@@ -45,23 +50,25 @@ impl Layers {
     pub fn assign(&mut self, filters: &[Filter]) {
         self.pick(filters);
         resize_with_room(&mut self.of_box, filters.len(), 0);
-        // A short hash of each filter lets one vector test find the layer that it could be in.
-        let mut hashes = [0; LANES];
+        // A short hash of each kind lets one vector test find the layers that a filter could be in.
         let mut own = [Filter::DEFAULT; LANES];
-        for (layer, &filter) in self.own.iter().enumerate() {
-            (hashes[layer], own[layer]) = (hash(filter), filter);
-        }
+        own[..self.own.len()].copy_from_slice(&self.own);
+        let (hashes, groups) = (own.map(hash_of_kind), own.map(|filter| filter.group));
         let used = LaneMask::below(self.own.len());
-        dispatch!(level(), simd => {
-            let hashes = u32x16::load_array(simd, hashes);
+        let mut any_group = 0;
+        dispatch!(simd => {
+            let [hashes, groups] = [u32x16::load_array(simd, hashes), u32x16::load_array(simd, groups)];
             for (of_box, &filter) in self.of_box.iter_mut().zip(filters) {
-                let alike = (LaneMask::of(hashes.simd_eq(hash(filter))) & used | LaneMask::only(REST)).lowest();
-                let own = own[alike % LANES];
-                let is_same =
-                    (own.category == filter.category) & (own.mask == filter.mask) & (own.group == filter.group);
-                *of_box = core::hint::select_unpredictable(is_same, alike, REST) as u8;
+                let takes_group = groups.simd_eq(filter.group) | groups.simd_eq(0);
+                let alike = LaneMask::of(hashes.simd_eq(hash_of_kind(filter)) & takes_group) & used;
+                // The last is the layer of the group, if there is one.
+                let layer = (alike.0 | 1).ilog2() as usize % LANES;
+                let is_same = !alike.is_empty() & (own[layer].category == filter.category) & (own[layer].mask == filter.mask);
+                *of_box = core::hint::select_unpredictable(is_same, layer, REST) as u8;
+                any_group |= filter.group;
             }
         });
+        self.has_groups = any_group != 0;
         for layer in 0..REST {
             let count_in = |chunk: &[u8]| chunk.iter().map(|&own| u8::from(own == layer as u8)).sum::<u8>();
             let chunks = self.of_box.chunks(128).take_while(|_| layer < self.own.len());
@@ -81,17 +88,24 @@ impl Layers {
         self.sample.extend((0..samples).map(|number| StoredFilter::new(sampled(number))));
         self.sample.sort_unstable();
 
-        let mut common = SmallVec::<[(usize, Filter); LANES]>::new();
-        for run in self.sample.chunk_by(|a, b| a == b) {
-            if run.len() >= LEAST_SAMPLES && run.len() * filters.len() >= LEAST_BOXES * samples {
-                let place = common.partition_point(|&(count, _)| Reverse(count) <= Reverse(run.len()));
-                common.insert(place, (run.len(), run[0].get()));
-                common.truncate(REST);
-            }
-        }
-        let common = common.iter().map(|&(_, filter)| filter);
-        self.own =
-            common.clone().filter(|filter| common.clone().any(|other| !filter.allows(&other))).collect();
+        let is_common = |run: &[StoredFilter]| {
+            run.len() >= LEAST_SAMPLES && run.len() * filters.len() >= LEAST_BOXES * samples
+        };
+        let kind = |filter: &StoredFilter| Filter { group: 0, ..filter.get() };
+        let of_one_kind = self.sample.chunk_by(|a, b| kind(a) == kind(b)).filter(|run| is_common(run));
+        let kinds = commonest(&mut of_one_kind.map(|run| (run.len(), kind(&run[0]))));
+        let alike =
+            self.sample.chunk_by(|a, b| a == b).filter(|run| is_common(run) && run[0].get().group != 0);
+        let grouped = commonest(&mut alike.map(|run| (run.len(), run[0].get())));
+
+        let turns_down_a_kind = |filter: &&Filter| kinds.iter().any(|other| !filter.allows(other));
+        let is_parted_by_group = |filter: &&Filter| {
+            grouped
+                .iter()
+                .any(|other| other.group == filter.group && Filter { group: 0, ..*other }.allows(filter))
+        };
+        let layers = kinds.iter().filter(turns_down_a_kind).chain(grouped.iter().filter(is_parted_by_group));
+        self.own = layers.take(REST).copied().collect();
     }
 
     /// The slots of each layer that has boxes.
@@ -109,7 +123,7 @@ impl Layers {
         let (layers, last_layers) = self.of_box.as_chunks::<LANES>();
         for layer in (0..LANES).filter(|&layer| self.starts[layer] < self.starts[layer + 1]) {
             let mut room = &mut to[self.starts[layer]..];
-            dispatch!(level(), simd => for (row, layers) in rows.iter().zip(layers) {
+            dispatch!(simd => for (row, layers) in rows.iter().zip(layers) {
                 let chosen = LaneMask::of(u8x16::load_array_ref(simd, layers).simd_eq(layer as u8));
                 take_entries(simd, row, chosen, &mut room);
             });
@@ -129,7 +143,8 @@ impl Layers {
             while link.position() >= self.starts[layer + 1] {
                 layer += 1;
             }
-            let filter = self.own.get(layer).copied().unwrap_or_else(|| arena.borrow().summary(link));
+            let known = self.own.get(layer).filter(|filter| filter.group != 0 || !self.has_groups);
+            let filter = known.copied().unwrap_or_else(|| arena.borrow().summary(link));
             arena.lane_filters[place.node()].set(place.lane(), filter);
         }
         for node in 1..arena.nodes.len() {
@@ -144,6 +159,16 @@ impl Layers {
     }
 }
 
+/// The filters with the highest counts, in falling order.
+fn commonest(counted: &mut dyn Iterator<Item = (usize, Filter)>) -> SmallVec<[Filter; REST]> {
+    let mut common = SmallVec::<[(usize, Filter); LANES]>::new();
+    for (count, filter) in counted {
+        common.insert(common.partition_point(|&(other, _)| other >= count), (count, filter));
+        common.truncate(REST);
+    }
+    common.into_iter().map(|(_, filter)| filter).collect()
+}
+
 /// Writes the chosen entries of a row at the start of `room`, and leaves that with the rest.
 #[cfg_attr(not(unoptimized), inline(always))]
 fn take_entries<S: Simd>(simd: S, row: &[Entry; LANES], chosen: LaneMask, room: &mut &mut [Entry]) {
@@ -155,7 +180,7 @@ fn take_entries<S: Simd>(simd: S, row: &[Entry; LANES], chosen: LaneMask, room: 
 const GOLDEN: u64 = 0x9e37_79b9_7f4a_7c15;
 
 #[inline(always)]
-fn hash(filter: Filter) -> u32 {
+fn hash_of_kind(filter: Filter) -> u32 {
     let bits = filter.category.wrapping_mul(GOLDEN).rotate_left(32) ^ filter.mask;
-    (bits.wrapping_mul(GOLDEN) >> 32) as u32 ^ filter.group
+    (bits.wrapping_mul(GOLDEN) >> 32) as u32
 }

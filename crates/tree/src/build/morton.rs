@@ -1,15 +1,15 @@
 //! Morton keys: as many of a box's digits as fit in a word, worked out for many boxes at once.
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{dispatch, f32x16, i32x16, prelude::*, u32x16};
+use fearless_simd::{f32x16, i32x16, prelude::*, u32x16};
 
 use crate::build::survey::{Survey, padded};
-use crate::geometry::block::{Boxes, Vector, splat};
+use crate::geometry::block::{Boxes, OwnedBlock, Vector, splat};
 use crate::geometry::grid::{self, Exponent};
 use crate::geometry::key::{Class, Phase, Rank, sort_center, tiny};
 use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::float::{Float, FloatExt};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::{LANE_NUMBERS, LANES};
 
 const RISE_BITS: u32 = 4;
@@ -130,7 +130,7 @@ impl Grid {
         let (full, last) = entries.as_chunks_mut();
         let mut last_entries = [[Entry::zeroed(); LANES]];
         let last_row = padded(rest);
-        dispatch!(level(), simd => {
+        dispatch!(simd => {
             let mut ids = u32x16::load_array(simd, LANE_NUMBERS) + first_id;
             for (rows, out) in [(rows, full), (last_row.as_slice(), &mut last_entries[..])] {
                 for (row, out) in rows.iter().zip(out) {
@@ -145,7 +145,8 @@ impl Grid {
 
     #[cfg_attr(not(unoptimized), inline(always))]
     fn keys<B: Space, S: Simd>(&self, simd: S, row: &[B; LANES], most_rise: u32) -> u32x16<S> {
-        let boxes = Boxes::transpose(simd, row);
+        let row = OwnedBlock::transpose(simd, row);
+        let boxes = row.block().load(simd);
         let width = Boxes::<B, S, LANES>::WIDTH;
         let half = B::Float::of(0.5);
         let mut columns = [[0; LANES]; MAX_AXES];

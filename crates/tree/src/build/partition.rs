@@ -238,11 +238,14 @@ impl<B: Space> Partition<'_, B> {
     fn split_by_size(&mut self, first_large: usize, mut run: Run) -> Run {
         let boxes = self.boxes;
         let workers = self.workers.for_boxes(run.slots.end - first_large);
-        workers.run(self.entries_in(&(first_large..run.slots.end)).chunks_mut(ENTRIES_PER_TASK), |entries| {
-            entries
-                .iter_mut()
-                .for_each(|entry| entry.key = MortonKey::of_class(Class::of(&boxes[entry.id as usize])));
-        });
+        workers.run(
+            self.entries_in(&(first_large..run.slots.end)).chunks_mut(workers.grain(ENTRIES_PER_TASK)),
+            |entries| {
+                entries
+                    .iter_mut()
+                    .for_each(|entry| entry.key = MortonKey::of_class(Class::of(&boxes[entry.id as usize])));
+            },
+        );
         while first_large < run.slots.end && run.slots.len() > LEAF_CAPACITY {
             let large = first_large..run.slots.end;
             let stop = self.class_range(&large)[1].stop();
@@ -311,7 +314,7 @@ impl<B: Space> Partition<'_, B> {
         });
         let grid = Grid::around::<B>(&survey);
         let keys = Keys::new(grid.scale, phase, class);
-        workers.run(entries.chunks_mut(ENTRIES_PER_TASK), |entries| {
+        workers.run(entries.chunks_mut(workers.grain(ENTRIES_PER_TASK)), |entries| {
             let mut fetched = [B::default(); FETCHED];
             let mut keyed = [entries[0]; FETCHED];
             for entries in entries.chunks_mut(FETCHED) {

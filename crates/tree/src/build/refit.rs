@@ -4,13 +4,13 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use bytemuck::Zeroable;
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::build::pack::LeafPlan;
-use crate::geometry::block::{Boxes, chunk_at};
+use crate::geometry::block::{OwnedBlock, chunk_at};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{MAX_AXES, Space};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Spacing};
 use crate::storage::node::{Branch, Node};
@@ -42,7 +42,8 @@ impl<B: Space> Refit<'_, B> {
         leaf_bounds: &mut Vec<B>,
     ) {
         resize_with_room(leaf_bounds, self.leaves.len(), B::nowhere());
-        let tasks = self.leaves.chunks(LEAVES_PER_TASK).zip(leaf_bounds.chunks_mut(LEAVES_PER_TASK));
+        let grain = workers.grain(LEAVES_PER_TASK);
+        let tasks = self.leaves.chunks(grain).zip(leaf_bounds.chunks_mut(grain));
         let tasks = tasks.map(|(leaves, bounds)| {
             let slots = match self.spacing {
                 Spacing::Packed => slots_of(leaves).len(),
@@ -60,7 +61,7 @@ impl<B: Space> Refit<'_, B> {
 
     #[inline(never)]
     fn fill_task(&self, leaves: &[LeafPlan], coords: &mut [B::Float], bounds: &mut [B]) {
-        dispatch!(level(), simd => fill(simd, self.spacing, leaves, self.order, self.boxes, coords, bounds));
+        dispatch!(simd => fill(simd, self.spacing, leaves, self.order, self.boxes, coords, bounds));
     }
 }
 
@@ -71,7 +72,7 @@ pub(crate) fn fit_nodes<B: Space>(
     branches: &[Branch],
     order: &mut dyn Iterator<Item = usize>,
 ) {
-    dispatch!(level(), simd => for node in order {
+    dispatch!(simd => for node in order {
         let bounds = nodes[node].bounds(simd);
         let parent = branches[node].parent;
         nodes[parent.node()].set(parent.lane(), bounds);
@@ -111,8 +112,9 @@ fn fill<B: Space, S: Simd>(
                 .into_iter()
                 .flatten()
                 .for_each(|&position| prefetch_whole(boxes, position as usize));
-            let lanes = Boxes::<B, S, LEAF_CAPACITY>::transpose(simd, chunk_at(&fetched, taken));
-            *bounds = lanes.around(simd, LaneMask::below(len));
+            let filled = OwnedBlock::<B, LEAF_CAPACITY>::transpose(simd, chunk_at(&fetched, taken));
+            let lanes = filled.block().load(simd);
+            *bounds = lanes.around(LaneMask::below(len));
             // Whole vectors run on into the next leaf, which is written later. The last must stop short.
             if let Some(room) = coords.get_mut(..B::ROWS * LEAF_CAPACITY) {
                 lanes.store(room, stride);

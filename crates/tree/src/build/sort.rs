@@ -46,10 +46,11 @@ impl Digit {
         }
 
         // Each piece is sorted alone, then each run of buckets gathers from all the pieces.
+        let grain = workers.grain(ENTRIES_PER_TASK);
         let width = starts.len();
         piece_starts.clear();
-        piece_starts.resize(entries.len().div_ceil(ENTRIES_PER_TASK) * width, 0);
-        let pieces = entries.chunks(ENTRIES_PER_TASK).zip(spare.chunks_mut(ENTRIES_PER_TASK));
+        piece_starts.resize(entries.len().div_ceil(grain) * width, 0);
+        let pieces = entries.chunks(grain).zip(spare.chunks_mut(grain));
         workers.run(pieces.zip(piece_starts.chunks_mut(width)), |((from, to), starts)| {
             self.scatter::<B>(from, to, starts)
         });
@@ -61,14 +62,14 @@ impl Digit {
         let mut next = 0;
         let runs = core::iter::from_fn(|| {
             let first = next;
-            let within_task = |&start: &u32| start - starts[first] < ENTRIES_PER_TASK as u32;
+            let within_task = |&start: &u32| start - starts[first] < grain as u32;
             next = (first + starts[first..].partition_point(within_task)).min(width - 1);
             (first < next)
                 .then(|| (first..next, take_front(&mut rest, (starts[next] - starts[first]) as usize)))
         });
         workers.run(runs, |(buckets, mut to)| {
             for bucket in buckets.filter(|&bucket| starts[bucket] < starts[bucket + 1]) {
-                for (piece, starts) in spare.chunks(ENTRIES_PER_TASK).zip(piece_starts.chunks(width)) {
+                for (piece, starts) in spare.chunks(grain).zip(piece_starts.chunks(width)) {
                     let from = &piece[starts[bucket] as usize..starts[bucket + 1] as usize];
                     take_front(&mut to, from.len()).copy_from_slice(from);
                 }

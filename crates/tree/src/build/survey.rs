@@ -2,15 +2,15 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
-use crate::geometry::block::{Boxes, Mask, splat};
+use crate::geometry::block::{Boxes, Mask, OwnedBlock, splat};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::key::sort_center;
 use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::LANES;
 use crate::lanes::float::{Float, FloatExt, greater, lesser};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::support::buffer::first_parts;
 use crate::support::workers::Workers;
 
@@ -33,7 +33,7 @@ impl Default for Survey {
 impl Survey {
     #[inline(never)]
     pub fn of<B: Space>(boxes: &[B]) -> Self {
-        dispatch!(level(), simd => survey(simd, boxes))
+        dispatch!(simd => survey(simd, boxes))
     }
 
     pub fn and(mut self, other: Self) -> Self {
@@ -55,7 +55,8 @@ impl Survey {
         if workers.is_serial() {
             return survey(items);
         }
-        let pieces = items.chunks(BOXES_PER_TASK);
+        let grain = workers.grain(BOXES_PER_TASK);
+        let pieces = items.chunks(grain);
         let parts = first_parts(parts, pieces.len());
         workers.run(pieces.zip(&mut *parts), |(piece, part)| *part = survey(piece));
         parts.iter().copied().fold(Self::default(), Self::and)
@@ -71,7 +72,8 @@ fn survey<B: Space, S: Simd>(simd: S, boxes: &[B]) -> Survey {
     let last_row = padded(rest);
     for rows in [rows, last_row.as_slice()] {
         for row in rows {
-            let boxes = Boxes::transpose(simd, row);
+            let row = OwnedBlock::transpose(simd, row);
+            let boxes = row.block().load(simd);
             for part in 0..Boxes::<B, S, LANES>::PARTS {
                 for axis in 0..B::AXES {
                     let (min, max) = (boxes.min(part, axis), boxes.max(part, axis));

@@ -2,20 +2,20 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 use quadrille_pool::Handle;
 
 use crate::build::builder::Builder;
 use crate::build::pack::LeafPlan;
 use crate::build::refit::fit_nodes;
 use crate::edit::editor::{Editor, LeafInfo};
-use crate::geometry::block::{Block, Boxes};
+use crate::geometry::block::{Block, OwnedBlock};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::key::Key;
-use crate::geometry::space::{MAX_AXES, Space, precompiled};
+use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
-use crate::lanes::float::FloatExt;
-use crate::lanes::level::level;
+
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
 use crate::storage::node::Node;
@@ -77,7 +77,7 @@ impl<B: Space> Editor<B> {
         self.stamps.nodes.forget();
         self.stamps.leaves.forget();
         let mut leavers = core::mem::take(&mut self.scratch.leavers);
-        let parts = first_parts(&mut leavers, self.leaves.len().div_ceil(LEAVES_PER_TASK));
+        let parts = first_parts(&mut leavers, self.leaves.len().div_ceil(workers.grain(LEAVES_PER_TASK)));
         self.sweep(workers, batch, parts);
 
         let moves = parts.iter().flatten().map(|&position| batch[position as usize]);
@@ -126,12 +126,12 @@ impl<B: Space> Editor<B> {
         }
 
         let nodes = &self.arena.nodes[..];
-        let coords = self.arena.coords.chunks_mut(LEAVES_PER_TASK * B::ROWS * LEAF_CAPACITY);
-        let tasks =
-            coords.zip(moves.chunks_mut(LEAVES_PER_TASK)).zip(self.leaves.chunks_mut(LEAVES_PER_TASK));
+        let grain = workers.grain(LEAVES_PER_TASK);
+        let coords = self.arena.coords.chunks_mut(grain * B::ROWS * LEAF_CAPACITY);
+        let tasks = coords.zip(moves.chunks_mut(grain)).zip(self.leaves.chunks_mut(grain));
         workers.run(tasks.zip(leavers).enumerate(), |(task, (((coords, moves), infos), leavers))| {
-            let task = SweepTask { nodes, batch, first_leaf: task * LEAVES_PER_TASK, coords, moves, infos };
-            refill(leavers, |leavers| dispatch!(level(), simd => task.run(simd, leavers)));
+            let task = SweepTask { nodes, batch, first_leaf: task * grain, coords, moves, infos };
+            refill(leavers, |leavers| dispatch!(simd => task.run(simd, leavers)));
         });
     }
 
@@ -178,12 +178,10 @@ impl<B: Space> SweepTask<'_, B> {
             for (aabb, &position) in fetched.iter_mut().zip(&moves) {
                 *aabb = batch[(position as usize).min(batch.len() - 1)].1;
             }
-            let new = Boxes::transpose(simd, &fetched);
+            let new = OwnedBlock::transpose(simd, &fetched);
 
             // A plain loop over rows in memory, which compiles to vectors.
-            let mut rows = [B::Float::zero(); 2 * MAX_AXES * LEAF_CAPACITY];
-            new.store(&mut rows, LEAF_CAPACITY);
-            let block = Block::<B, LEAF_CAPACITY>::new(&rows, LEAF_CAPACITY);
+            let block = new.block();
             let cell = info.cell;
             let mut fits = [0; LEAF_CAPACITY];
             for (lane, fits) in fits.iter_mut().enumerate() {
@@ -192,10 +190,18 @@ impl<B: Space> SweepTask<'_, B> {
             let moving = lanes_other_than(simd, &moves, STILL);
             let fitting = lanes_other_than(simd, &fits, 0);
 
-            let boxes = Block::new(coords, LEAF_CAPACITY).load(simd).merge(simd, &new, moving & fitting);
+            let (new, old) =
+                (block.load(simd), Block::<B, LEAF_CAPACITY>::new(coords, LEAF_CAPACITY).load(simd));
+            let merged = OwnedBlock::<B, LEAF_CAPACITY>::from_vectors::<S>(
+                #[inline(always)]
+                |part, row| {
+                    new.mask(part, moving & fitting).select(new.vector(part, row), old.vector(part, row))
+                },
+            );
+            let boxes = merged.block().load(simd);
             // If the compiler sees where they came from, it uses AVX2's masked stores, too many for valgrind.
             boxes.store(core::hint::black_box(coords), LEAF_CAPACITY);
-            info.bounds = boxes.around(simd, LaneMask::below(info.len_in(nodes, first_leaf + at)));
+            info.bounds = boxes.around(LaneMask::below(info.len_in(nodes, first_leaf + at)));
             leavers.extend((moving & !fitting).map(|lane| moves[lane]));
         }
     }

@@ -1,6 +1,6 @@
 //! Insertion: the way down, by the same vector test as a query's, but on the cells of the lanes.
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 use quadrille_pool::Handle;
 
 use crate::edit::editor::Editor;
@@ -9,7 +9,7 @@ use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::{Cell, ClassRange};
 use crate::geometry::key::Key;
 use crate::geometry::space::Space;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Link, Place};
 
@@ -20,7 +20,7 @@ impl<B: Space> Editor<B> {
         if root == Link::NONE {
             return self.plant(handle, aabb);
         }
-        dispatch!(level(), simd => self.descend(simd, root, handle, aabb));
+        dispatch!(simd => self.descend(simd, root, handle, aabb));
         if self.has_filters() | self.stamps.is_in_use() {
             self.note_insertion(handle);
         }

@@ -1,7 +1,6 @@
 //! The nodes' side of an edit: taking nodes from the free list, and moving children in and out of their lanes.
 
 use bytemuck::Zeroable;
-use fearless_simd::dispatch;
 
 use crate::edit::editor::{Editor, LeafInfo};
 use crate::edit::slots::lengthen;
@@ -10,7 +9,7 @@ use crate::geometry::cell::{Cell, ClassRange};
 use crate::geometry::key::{Key, Rank};
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::{Link, Place};
 use crate::storage::node::{Branch, Node};
@@ -148,7 +147,7 @@ impl<B: Space> Editor<B> {
     /// which they part from it. If there is one such lane, it is the key's sibling in the trie.
     pub(super) fn nearest_lanes(&self, node: usize, among: LaneMask, key: &Key<B>) -> (LaneMask, Rank) {
         let cells = &self.cells[node];
-        dispatch!(level(), _simd => {
+        dispatch!(_simd => {
             let ranks: [Rank; LANES] = key.divergences(#[inline(always)] |lane| cell_in(cells, lane).sample());
             let mut least = Rank::top::<B::Float>();
             for lane in 0..LANES {

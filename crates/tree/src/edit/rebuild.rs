@@ -67,8 +67,9 @@ impl<B: Space> Editor<B> {
 
         let mut handles = &mut scratch.handles[..];
         let mut boxes = &mut scratch.boxes[..];
-        let tasks = (0..self.leaves.len()).step_by(LEAVES_PER_TASK).map(|first| {
-            let leaves = first..self.leaves.len().min(first + LEAVES_PER_TASK);
+        let grain = workers.grain(LEAVES_PER_TASK);
+        let tasks = (0..self.leaves.len()).step_by(grain).map(|first| {
+            let leaves = first..self.leaves.len().min(first + grain);
             let count = leaves.clone().map(|leaf| self.len_of(leaf)).sum();
             (leaves, take_front(&mut handles, count), take_front(&mut boxes, count))
         });
@@ -106,7 +107,8 @@ impl<B: Space> Editor<B> {
         let arena = &mut self.arena;
         let refit = Refit { spacing: Spacing::Roomy, leaves: plan, order, boxes };
         refit.run(workers, &mut arena.nodes, &arena.branches, &mut arena.coords, leaf_bounds);
-        let tasks = plan.chunks(LEAVES_PER_TASK).zip(arena.ids.chunks_mut(LEAVES_PER_TASK * LEAF_CAPACITY));
+        let grain = workers.grain(LEAVES_PER_TASK);
+        let tasks = plan.chunks(grain).zip(arena.ids.chunks_mut(grain * LEAF_CAPACITY));
         workers.run(tasks, |(leaves, ids)| {
             for (leaf, ids) in leaves.iter().zip(ids.chunks_mut(LEAF_CAPACITY)) {
                 let members = &order[leaf.link.position()..][..leaf.link.len()];

@@ -1,6 +1,5 @@
 //! Splits a leaf or a node that is full at its first digit, and hands both halves to its parent, as a B-tree does.
 
-use fearless_simd::dispatch;
 use quadrille_pool::Handle;
 
 use crate::edit::editor::Editor;
@@ -9,14 +8,14 @@ use crate::geometry::cell::Cell;
 use crate::geometry::key::{Key, Rank};
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Link, Place};
 
 /// The first digit at which any of some keys parts from `first`, and those that do so there.
 #[inline(always)]
 fn first_split<B: Space, const N: usize>(first: &Key<B>, key: impl Fn(usize) -> Key<B>) -> (Rank, LaneMask) {
-    dispatch!(level(), _simd => {
+    dispatch!(_simd => {
         let ranks: [Rank; N] = first.divergences(key);
         let rank = ranks.into_iter().fold(Rank::COINCIDENT, Rank::max);
         (rank, LaneMask::from_fn(N, #[inline(always)] |at| ranks[at] == rank))

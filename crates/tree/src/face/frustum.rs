@@ -5,6 +5,7 @@ use core::array::from_fn;
 use super::region::Region;
 use super::{Aabb, Float, Point};
 use crate::geometry::block::Block;
+use crate::geometry::camera::view_planes;
 use crate::geometry::plane::{ROUNDING, volume};
 use crate::geometry::polyhedron::Polyhedron;
 use crate::geometry::row_test::RowTest;
@@ -40,6 +41,10 @@ impl Frustum {
     /// Direct3D. It may be orthographic, or have no far plane.
     ///
     /// The matrix is given by its columns, as by glam's `to_cols_array_2d`.
+    ///
+    /// A matrix holds a distant far plane only roughly, so that plane gives way by as much as rounding leaves open.
+    /// In `f32` that is about 1% if it is 10,000 times as far as the near one, and from a million times on there is no
+    /// far plane. A camera far from the origin loses more, and one with reversed depth loses nothing.
     ///
     /// # Errors
     ///
@@ -92,20 +97,8 @@ impl Frustum {
     }
 
     fn from_clip_space(columns: [[Float; 4]; 4], least_depth: f64) -> Result<Self, Error> {
-        let [x, y, depth, w] = from_fn(|row| columns.map(|column| column[row].wide()));
-        let above = |row: [f64; 4], least: f64| from_fn(|at| row[at] - least * w[at]);
-        let below_one = |row: [f64; 4]| from_fn(|at| w[at] - row[at]);
-        let sides = [
-            above(x, -1.0),
-            below_one(x),
-            above(y, -1.0),
-            below_one(y),
-            above(depth, least_depth),
-            below_one(depth),
-        ];
-        // A perspective view has its line of sight in the last row, and an orthographic one in that of the depth.
-        let spans_space = |sight: [f64; 4]| volume([x, y, sight].map(|[x, y, z, _]| [x, y, z])) != 0.0;
-        Self::from_sides(sides, spans_space(w) || spans_space(depth))
+        let (sides, spans_space) = view_planes(columns, least_depth);
+        Self::from_sides(sides, spans_space)
     }
 
     fn from_sides(sides: [[f64; 4]; 6], spans_space: bool) -> Result<Self, Error> {

@@ -1,7 +1,5 @@
 //! Tests of a box against a circle or a sphere.
 
-use fearless_simd::dispatch;
-
 use crate::geometry::block::Block;
 use crate::geometry::bounds::{Bounds, wide_point_from};
 use crate::geometry::point::magnifier;
@@ -9,7 +7,7 @@ use crate::geometry::row_test::RowTest;
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::float::{FloatExt, greater, lesser};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 
 /// Covers the rounding of a distance in `f64`.
@@ -42,7 +40,7 @@ impl<B: Space> Ball<B> {
     }
 
     fn test_with_vectors(&self, test: RowTest, row: &Block<'_, B, LANES>) -> LaneMask {
-        dispatch!(level(), simd => if test == RowTest::Contained {
+        dispatch!(simd => if test == RowTest::Contained {
             LaneMask::from_fn(LANES, #[inline(always)] |lane| self.covers(&row.get(lane), lesser))
                 & row.load(simd).inside(&self.bounds())
         } else {

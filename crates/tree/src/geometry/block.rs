@@ -5,6 +5,7 @@
 
 use core::hint::select_unpredictable;
 
+use bytemuck::Zeroable;
 use fearless_simd::prelude::*;
 
 use crate::geometry::bounds::Bounds;
@@ -15,9 +16,6 @@ use crate::lanes::mask::LaneMask;
 
 pub(crate) type Vector<B, S> = <<B as Space>::Float as Float>::Vector<S>;
 pub(crate) type Mask<B, S> = <Vector<B, S> as SimdBase<S>>::Mask;
-
-/// The vectors in the longest row: 32 lanes of `f64`.
-const MAX_VECTORS: usize = 4;
 
 /// `N` boxes in memory: one, a row of 16, or a leaf of 32.
 #[derive(Clone, Copy)]
@@ -77,16 +75,10 @@ impl<'a, B: Space, const N: usize> Block<'a, B, N> {
         self
     }
 
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn load<S: Simd>(&self, simd: S) -> Boxes<B, S, N> {
-        let mut boxes = Boxes::zeroed(simd);
-        let width = Boxes::<B, S, N>::WIDTH;
-        for part in 0..N / width {
-            for row in 0..B::ROWS {
-                boxes.parts[part][row] = SimdBase::from_slice(simd, &self.rows[row][part * width..][..width]);
-            }
-        }
-        boxes
+    /// The same boxes, to be read in vectors.
+    #[inline(always)]
+    pub fn load<S: Simd>(&self, simd: S) -> Boxes<'a, B, S, N> {
+        Boxes::new(simd, *self)
     }
 }
 
@@ -95,31 +87,39 @@ pub(crate) fn chunk_at<T, const N: usize>(items: &[T], at: usize) -> &[T; N] {
     items.get(at..at + N).and_then(|chunk| chunk.first_chunk()).expect("the arrays end in spare slots")
 }
 
-/// `N` boxes in registers. A row is cut into parts of one vector each.
+/// A block that owns its `N` boxes, such as one that a kernel works out on the way.
 #[derive(Clone, Copy)]
-pub struct Boxes<B: Space, S: Simd, const N: usize> {
-    parts: [[Vector<B, S>; 2 * MAX_AXES]; MAX_VECTORS],
-}
+#[repr(C, align(64))]
+pub(crate) struct OwnedBlock<B: Space, const N: usize>(B::Rows<[B::Float; N]>);
 
-impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
-    /// The lanes in a part.
-    pub const WIDTH: usize = <Vector<B, S>>::LEN;
-    pub const PARTS: usize = N / Self::WIDTH;
-
+impl<B: Space, const N: usize> OwnedBlock<B, N> {
     #[inline(always)]
-    fn zeroed(simd: S) -> Self {
-        Self { parts: [[splat::<B, S>(simd, B::Float::zero()); 2 * MAX_AXES]; MAX_VECTORS] }
+    pub fn zeroed() -> Self {
+        Self(Zeroable::zeroed())
+    }
+
+    /// The block whose vectors are `vector(part, row)`.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub fn from_vectors<S: Simd>(vector: impl Fn(usize, usize) -> Vector<B, S>) -> Self {
+        let mut owned = Self::zeroed();
+        for part in 0..Boxes::<B, S, N>::PARTS {
+            for row in 0..B::ROWS {
+                owned.set::<S>(part, row, vector(part, row));
+            }
+        }
+        owned
     }
 
     /// Turns boxes that lie one after another into lanes.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn transpose(simd: S, list: &[B; N]) -> Self {
-        let mut boxes = Self::zeroed(simd);
-        for part in 0..Self::PARTS {
-            let floats: &[B::Float] = bytemuck::must_cast_slice(&list[part * Self::WIDTH..][..Self::WIDTH]);
-            let rows = &mut boxes.parts[part];
+    pub fn transpose<S: Simd>(simd: S, list: &[B; N]) -> Self {
+        let width = Boxes::<B, S, N>::WIDTH;
+        let mut owned = Self::zeroed();
+        for part in 0..N / width {
+            let floats: &[B::Float] = bytemuck::must_cast_slice(&list[part * width..][..width]);
+            let mut rows = [splat::<B, S>(simd, B::Float::zero()); 2 * MAX_AXES];
             for row in 0..B::ROWS {
-                rows[row] = SimdBase::from_slice(simd, &floats[row * Self::WIDTH..][..Self::WIDTH]);
+                rows[row] = SimdBase::from_slice(simd, &floats[row * width..][..width]);
             }
             if B::AXES == 2 {
                 let (x_low, y_low) = rows[0].deinterleave(rows[1]);
@@ -129,16 +129,74 @@ impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
             } else {
                 // Riffling the two halves doubles each position, modulo the last. Once positions have been
                 // multiplied by the width, each number is in the row of its side and the lane of its box.
-                for _ in 0..Self::WIDTH.ilog2() {
-                    let before = *rows;
+                for _ in 0..width.ilog2() {
+                    let before = rows;
                     for pair in 0..B::AXES {
                         (rows[2 * pair], rows[2 * pair + 1]) =
                             before[pair].interleave(before[B::AXES + pair]);
                     }
                 }
             }
+            for row in 0..B::ROWS {
+                owned.set::<S>(part, row, rows[row]);
+            }
         }
-        boxes
+        owned
+    }
+
+    #[inline(always)]
+    fn set<S: Simd>(&mut self, part: usize, row: usize, vector: Vector<B, S>) {
+        let width = Boxes::<B, S, N>::WIDTH;
+        vector.store_slice(&mut self.0[row][part * width..][..width]);
+    }
+
+    #[inline(always)]
+    pub fn block(&self) -> Block<'_, B, N> {
+        Block::from_rows(
+            #[inline(always)]
+            |row| &self.0[row],
+        )
+    }
+}
+
+/// A block as a kernel reads it: each row is cut into parts of one vector each.
+///
+/// A vector is loaded where it is used, and the compiler keeps it in a register if it is used again.
+#[derive(Clone, Copy)]
+pub struct Boxes<'a, B: Space, S: Simd, const N: usize> {
+    simd: S,
+    block: Block<'a, B, N>,
+}
+
+impl<'a, B: Space, S: Simd, const N: usize> Boxes<'a, B, S, N> {
+    /// The lanes in a part.
+    pub const WIDTH: usize = <Vector<B, S>>::LEN;
+    pub const PARTS: usize = N / Self::WIDTH;
+
+    #[inline(always)]
+    fn new(simd: S, block: Block<'a, B, N>) -> Self {
+        Self { simd, block }
+    }
+
+    #[inline(always)]
+    pub fn vector(&self, part: usize, row: usize) -> Vector<B, S> {
+        SimdBase::from_slice(self.simd, &self.block.rows[row][part * Self::WIDTH..][..Self::WIDTH])
+    }
+
+    #[inline(always)]
+    pub fn min(&self, part: usize, axis: usize) -> Vector<B, S> {
+        self.vector(part, axis)
+    }
+
+    #[inline(always)]
+    pub fn max(&self, part: usize, axis: usize) -> Vector<B, S> {
+        self.vector(part, B::AXES + axis)
+    }
+
+    /// Those of some lanes that are in one part, as a vector mask.
+    #[inline(always)]
+    pub fn mask(&self, part: usize, lanes: LaneMask) -> Mask<B, S> {
+        lanes.to_vector(self.simd, part * Self::WIDTH)
     }
 
     /// Writes the rows `stride` apart. If that is less than `N`, the last row runs on past the block.
@@ -146,103 +204,46 @@ impl<B: Space, S: Simd, const N: usize> Boxes<B, S, N> {
     pub fn store(&self, floats: &mut [B::Float], stride: usize) {
         for row in 0..B::ROWS {
             for part in 0..Self::PARTS {
-                self.parts[part][row]
+                self.vector(part, row)
                     .store_slice(&mut floats[row * stride + part * Self::WIDTH..][..Self::WIDTH]);
             }
         }
     }
 
-    #[inline(always)]
-    pub fn min(&self, part: usize, axis: usize) -> Vector<B, S> {
-        self.parts[part][axis]
-    }
-
-    #[inline(always)]
-    pub fn max(&self, part: usize, axis: usize) -> Vector<B, S> {
-        self.parts[part][B::AXES + axis]
-    }
-
-    /// The lanes of one part that overlap `window`.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn part_overlapping(&self, part: usize, window: &B) -> Mask<B, S> {
-        let mut hits = self.min(part, 0).simd_le(window.max(0)) & self.max(part, 0).simd_ge(window.min(0));
-        for axis in 1..B::AXES {
-            hits &= self.min(part, axis).simd_le(window.max(axis))
-                & self.max(part, axis).simd_ge(window.min(axis));
-        }
-        hits
-    }
-
     /// The lanes that overlap `window`.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn overlapping(&self, window: &B) -> LaneMask {
-        let mut hits = 0;
+        let mut lanes = 0;
         for part in 0..Self::PARTS {
-            hits |= LaneMask::of(self.part_overlapping(part, window)).0 << (part * Self::WIDTH);
+            let mut hits = Mask::<B, S>::splat(self.simd, true);
+            for axis in 0..B::AXES {
+                hits &= self.min(part, axis).simd_le(window.max(axis))
+                    & self.max(part, axis).simd_ge(window.min(axis));
+            }
+            lanes |= LaneMask::of(hits).0 << (part * Self::WIDTH);
         }
-        LaneMask(hits)
+        LaneMask(lanes)
     }
 
     /// The lanes that lie wholly in `window`, and the empty ones.
-    #[cfg_attr(not(unoptimized), inline(always))]
+    #[inline(always)]
     pub fn inside(&self, window: &B) -> LaneMask {
         // A box is inside a window just if, with its corners swapped, it passes the test for an overlap.
-        let mut swapped = *self;
-        for part in 0..Self::PARTS {
-            for axis in 0..B::AXES {
-                swapped.parts[part].swap(axis, B::AXES + axis);
-            }
-        }
-        swapped.overlapping(window)
-    }
-
-    /// Replaces each vector with a function of its row and itself.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn map(mut self, change: impl Fn(usize, Vector<B, S>) -> Vector<B, S>) -> Self {
-        for part in 0..Self::PARTS {
-            for row in 0..B::ROWS {
-                self.parts[part][row] = change(row, self.parts[part][row]);
-            }
-        }
-        self
-    }
-
-    /// These boxes, with those of `other` in the chosen lanes.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn merge(mut self, simd: S, other: &Self, chosen: LaneMask) -> Self {
-        for part in 0..Self::PARTS {
-            let mask: Mask<B, S> = chosen.to_vector(simd, part * Self::WIDTH);
-            for row in 0..B::ROWS {
-                self.parts[part][row] = mask.select(other.parts[part][row], self.parts[part][row]);
-            }
-        }
-        self
-    }
-
-    /// The same boxes, of which only the chosen lanes overlap anything.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn keep(mut self, simd: S, chosen: LaneMask) -> Self {
-        for part in 0..Self::PARTS {
-            let mask: Mask<B, S> = chosen.to_vector(simd, part * Self::WIDTH);
-            self.parts[part][0] = mask.select(self.parts[part][0], splat::<B, S>(simd, B::Float::infinity()));
-        }
-        self
+        self.block.flipped([true; MAX_AXES]).load(self.simd).overlapping(window)
     }
 
     /// The box around the chosen lanes.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn around(&self, simd: S, chosen: LaneMask) -> B {
-        let infinity = splat::<B, S>(simd, B::Float::infinity());
+    pub fn around(&self, chosen: LaneMask) -> B {
+        let infinity = splat::<B, S>(self.simd, B::Float::infinity());
         B::from_intervals(
             #[inline(always)]
             |axis| {
-                let mask: Mask<B, S> = chosen.to_vector(simd, 0);
-                let mut min = mask.select(self.min(0, axis), infinity);
-                let mut max = mask.select(self.max(0, axis), -infinity);
+                let mut min = self.mask(0, chosen).select(self.min(0, axis), infinity);
+                let mut max = self.mask(0, chosen).select(self.max(0, axis), -infinity);
                 for part in 1..Self::PARTS {
-                    let mask: Mask<B, S> = chosen.to_vector(simd, part * Self::WIDTH);
-                    min = min.min(mask.select(self.min(part, axis), infinity));
-                    max = max.max(mask.select(self.max(part, axis), -infinity));
+                    min = min.min(self.mask(part, chosen).select(self.min(part, axis), infinity));
+                    max = max.max(self.mask(part, chosen).select(self.max(part, axis), -infinity));
                 }
                 // Adding zero turns -0 into 0, on which the instruction sets disagree.
                 [min.reduce_min() + B::Float::zero(), max.reduce_max() + B::Float::zero()]

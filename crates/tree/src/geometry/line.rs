@@ -5,7 +5,7 @@
 use robust::{Coord3D, orient3d};
 
 use crate::geometry::bounds::{Bounds, point_from, wide_point_from};
-use crate::geometry::metric::{Estimate, Estimator, MISS, Metric, SLACK, Sealed};
+use crate::geometry::metric::{Estimate, Estimator, MISS, Measure, Metric, SLACK, Sealed};
 use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::float::{Float, FloatExt, greater, lesser};
 
@@ -17,8 +17,8 @@ pub(super) const LEEWAY: f64 = 1.0 + 8.0 * f64::EPSILON;
 pub struct Line<B: Space> {
     pub(crate) start: B,
     pub(crate) direction: B::WidePoint,
-    /// The distance at which it stops.
-    pub(crate) end: f64,
+    /// The point at which a segment stops. Its direction is rounded, so this is what decides a close call.
+    pub(crate) end: Option<B::Point>,
     /// Whether the caller may have rounded the direction, so that a miss by a hair counts as a hit.
     pub(crate) is_rounded: bool,
     /// Whether it hits only what it goes into.
@@ -29,7 +29,7 @@ impl<B: Space> Line<B> {
     /// One without end.
     #[inline]
     pub(crate) fn new(start: B, direction: B::WidePoint) -> Self {
-        Self { start, direction, end: f64::INFINITY, is_rounded: false, is_entering: false }
+        Self { start, direction, end: None, is_rounded: false, is_entering: false }
     }
 }
 
@@ -94,7 +94,8 @@ impl<B: Space> Slabs<B> {
         let slack = B::Float::of(4.0) * B::Float::epsilon();
         // From farther out than this, the gap to a box could overflow.
         let far = B::Float::power_of_two(B::Float::MAX_EXP - B::Float::MANTISSA_BITS as i32 - 3);
-        let front = point_from::<B>(|axis| sides(&line.start, axis, is_backward)[1]);
+        let outline = if line.is_entering { line.with_skin() } else { line.start };
+        let front = point_from::<B>(|axis| sides(&outline, axis, is_backward)[1]);
         let enter_pace = point_from::<B>(|axis| {
             let finite = greater(lesser(pace[axis], B::Float::greatest()), -B::Float::greatest());
             if front[axis].magnitude() < far {
@@ -122,7 +123,7 @@ impl<B: Space> Slabs<B> {
     /// the slab of the first than it leaves that of the second.
     #[cold]
     pub(super) fn passes_corners(&self, aabb: &B, passes: impl Fn(f64, [usize; 2]) -> bool) -> bool {
-        let Line { start, direction, .. } = self.line;
+        let Line { start, direction, end, .. } = self.line;
         let sides = |aabb: &B, axis: usize| sides(aabb, axis, self.is_backward);
         let moving_axes = || (0..B::AXES).filter(|&axis| direction[axis] != 0.0);
         moving_axes().all(|entered| {
@@ -135,8 +136,11 @@ impl<B: Space> Slabs<B> {
                 };
                 let from = point(sides(&start, entered)[1].wide(), sides(&start, left)[0].wide(), 1.0);
                 let corner = point(sides(aabb, entered)[0].wide(), sides(aabb, left)[1].wide(), 1.0);
-                // The determinant of two points and a direction says on which side of the line the corner is.
-                let heading = point(direction[entered], direction[left], 0.0);
+                // The determinant of two points and a direction, or a third point, says on which side the corner is.
+                let heading = match end {
+                    Some(end) => point(end[entered].wide(), end[left].wide(), 1.0),
+                    None => point(direction[entered], direction[left], 0.0),
+                };
                 passes(orient3d(from, heading, corner, point(0.0, 0.0, 0.0)), [entered, left])
             })
         })
@@ -184,7 +188,7 @@ impl<B: Space> Estimate<B> for Slabs<B> {
     }
 
     #[inline(always)]
-    fn distance(&self, aabb: &B) -> Option<f64> {
+    fn measure(&self, aabb: &B) -> Option<Measure> {
         let Line { start, direction, end, is_rounded, is_entering } = self.line;
         let mut enter = 0.0;
         let mut leave = f64::INFINITY;
@@ -200,17 +204,18 @@ impl<B: Space> Estimate<B> for Slabs<B> {
                 return None;
             }
         }
-        let touches = enter <= leave
+        let touches = enter * LEEWAY <= leave
             || enter <= leave * LEEWAY
-                && (is_rounded || self.passes_corners(aabb, |margin, _| margin >= 0.0));
-        if is_entering && touches {
-            let contact = self.contact(aabb);
-            if !contact.enters {
-                return None;
-            }
-            enter = contact.time;
+                && (is_rounded || self.passes_corners(aabb, |margin, _| margin >= 0.0))
+            || is_entering && self.line.starts_at(aabb);
+        if !touches || end.is_some_and(|end| !start.union(&B::at(end)).overlaps(aabb)) {
+            return None;
         }
-        let distance = enter * self.distance_per_time;
-        (touches && distance <= end).then_some(distance)
+        if is_entering {
+            let contact = self.contact(aabb);
+            let measure = Measure::new(contact.time * self.distance_per_time).later_if(contact.is_at_edge);
+            return contact.enters.then_some(measure);
+        }
+        Some(Measure::new(enter * self.distance_per_time))
     }
 }

@@ -35,6 +35,29 @@ pub trait Metric: Copy + Debug + Send + Sync + Sealed {
 
 pub trait Sealed {}
 
+/// A distance that has not been rounded yet, as a number that sorts as hits are listed.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Measure(pub u64);
+
+impl Measure {
+    /// `distance` is not negative, so its sign bit is free, and its other bits are in order.
+    #[inline(always)]
+    pub fn new(distance: f64) -> Self {
+        Self(distance.to_bits() << 1)
+    }
+
+    /// With `is_later`, it sorts after the other hits at the same distance.
+    #[inline(always)]
+    pub fn later_if(self, is_later: bool) -> Self {
+        Self(self.0 | u64::from(is_later))
+    }
+
+    #[inline(always)]
+    pub fn distance(self) -> f64 {
+        f64::from_bits(self.0 >> 1)
+    }
+}
+
 /// Either metric, ready for use. The kernels take this, so that they are compiled once for all probes.
 pub enum Estimator<B: Space> {
     Line(Slabs<B>),
@@ -59,7 +82,7 @@ pub(crate) trait Estimate<B: Space> {
     fn origin(&self) -> B;
 
     /// The distance, unless the box is never reached.
-    fn distance(&self, aabb: &B) -> Option<f64>;
+    fn measure(&self, aabb: &B) -> Option<Measure>;
 }
 
 /// Runs code on whichever metric an [`Estimator`] holds.

@@ -3,6 +3,8 @@
 pub(crate) mod ball;
 pub(crate) mod block;
 pub(crate) mod bounds;
+#[cfg(feature = "3d")]
+pub(crate) mod camera;
 pub(crate) mod cell;
 pub(crate) mod entering;
 pub(crate) mod grid;

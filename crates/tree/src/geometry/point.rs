@@ -1,7 +1,7 @@
 //! The distance from a point to a box.
 
 use crate::geometry::bounds::Bounds;
-use crate::geometry::metric::{Estimate, Estimator, Metric, SLACK, Sealed};
+use crate::geometry::metric::{Estimate, Estimator, Measure, Metric, SLACK, Sealed};
 use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt, greater, lesser, sqrt};
 
@@ -58,7 +58,7 @@ impl<B: Space> Estimate<B> for Point<B> {
     }
 
     #[inline(always)]
-    fn distance(&self, aabb: &B) -> Option<f64> {
+    fn measure(&self, aabb: &B) -> Option<Measure> {
         let length = |scale: f64| {
             let mut square = 0.0;
             for axis in 0..B::AXES {
@@ -70,7 +70,13 @@ impl<B: Space> Estimate<B> for Point<B> {
         };
         let rough = length(1.0);
         let scale = magnifier::<B>(rough);
-        Some(if scale == 1.0 { rough } else { length(scale) / scale })
+        if scale == 1.0 {
+            return Some(Measure::new(rough));
+        }
+        // A subnormal distance has few digits. It rounds up, so that a circle of that radius reaches the box.
+        let magnified = length(scale);
+        let distance = magnified / scale;
+        Some(Measure::new(if distance * scale < magnified { distance.next_up() } else { distance }))
     }
 }
 

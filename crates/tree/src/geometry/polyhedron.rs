@@ -12,18 +12,18 @@
 
 use core::array::from_fn;
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 use smallvec::SmallVec;
 
 use crate::geometry::block::{Block, Boxes, Vector, splat};
-use crate::geometry::bounds::{Bounds, wide_point_from};
+use crate::geometry::bounds::{Bounds, on_all_axes, wide_point_from};
 use crate::geometry::key::tiny;
 use crate::geometry::plane::{Intervals, Plane, extent_of};
 use crate::geometry::row_test::RowTest;
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::float::{Float, FloatExt};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::support::error::Error;
 use crate::support::limits::MAX_PLANES;
@@ -37,6 +37,8 @@ pub(crate) struct Polyhedron<B: Space> {
     /// The same in the space's own float, each as its normal and its offset.
     rough: SmallVec<[[B::Float; 4]; 6]>,
     pub bounds: B,
+    /// The same rounded inward, so that a box which overlaps them truly reaches the bounds. They may be inverted.
+    inner_bounds: B,
 }
 
 /// What is surely true of a row of boxes.
@@ -56,7 +58,12 @@ impl<B: Space> Polyhedron<B> {
         if given.len() > MAX_PLANES {
             return Err(Error::InvalidFrustum);
         }
-        let mut shape = Self { planes: SmallVec::new(), rough: SmallVec::new(), bounds: B::nowhere() };
+        let mut shape = Self {
+            planes: SmallVec::new(),
+            rough: SmallVec::new(),
+            bounds: B::nowhere(),
+            inner_bounds: B::nowhere(),
+        };
         for coefficients in given {
             let plane @ Plane { normal: [x, y, z], offset } =
                 Plane::new(coefficients).ok_or(Error::InvalidFrustum)?;
@@ -66,6 +73,8 @@ impl<B: Space> Polyhedron<B> {
         }
         let [min, max] = extent_of(&shape.planes).map(|corner| wide_point_from::<B>(|axis| corner[axis]));
         shape.bounds = B::around(min, max).intersection(&B::storable());
+        shape.inner_bounds =
+            B::from_intervals(|axis| [B::Float::above(min[axis]), B::Float::below(max[axis])]);
         Ok(shape)
     }
 
@@ -79,12 +88,15 @@ impl<B: Space> Polyhedron<B> {
             && self.planes.iter().all(|plane| plane.heights(&intervals(aabb))[0] >= 0.0)
     }
 
-    /// Whether no plane, and no edge, rules out a box.
+    /// Whether no plane, no side of the box and no edge lies between the two.
     #[inline(never)]
     fn is_reached_by(&self, aabb: &Intervals) -> bool {
         let mut crossed = [0; MAX_PLANES];
         let mut count = 0;
-        let mut is_reached = true;
+        let mut is_reached = on_all_axes::<B>(|axis| {
+            (aabb[axis][0] <= self.inner_bounds.max(axis).wide())
+                & (self.inner_bounds.min(axis).wide() <= aabb[axis][1])
+        });
         for (number, plane) in self.planes.iter().enumerate() {
             let [lowest, highest] = plane.heights(aabb);
             is_reached &= highest >= 0.0;
@@ -106,7 +118,7 @@ impl<B: Space> Polyhedron<B> {
 
     fn decide(&self, test: RowTest, row: &Block<'_, B, LANES>, lanes: LaneMask) -> LaneMask {
         // Each arm compiles to only the verdicts that it reads.
-        let (sure, possible) = dispatch!(level(), simd => match test {
+        let (sure, possible) = dispatch!(simd => match test {
             RowTest::Reached => (!self.judge(simd, row).outside, LaneMask::NONE),
             RowTest::Contained => {
                 let verdicts = self.judge(simd, row);

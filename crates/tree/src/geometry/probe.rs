@@ -39,7 +39,7 @@ impl<B: Space> Probe<Line<B>> {
     pub fn segment(from: impl Into<B::Point>, to: impl Into<B::Point>) -> Self {
         let (from, to) = (from.into(), to.into());
         let direction = wide_point_from::<B>(|axis| to[axis].wide() - from[axis].wide());
-        Self { limit: 1.0, ..Self::unbounded(Line { end: 1.0, ..Line::new(B::at(from), direction) }) }
+        Self { limit: 1.0, ..Self::unbounded(Line { end: Some(to), ..Line::new(B::at(from), direction) }) }
     }
 
     /// A box that moves by `distance * direction`, without end.
@@ -51,7 +51,8 @@ impl<B: Space> Probe<Line<B>> {
     }
 
     /// [`sweep`](Self::sweep) in a direction given in `f64`. Rounding loses no true hit if `start` comes from
-    /// [`Aabb::from_f64`](crate::Aabb::from_f64), but may add one that is missed by a hair.
+    /// [`Aabb::from_f64`](crate::Aabb::from_f64), but may add one that it would meet if the parts of the direction
+    /// changed by 1e-14 of themselves.
     #[inline]
     pub fn sweep_f64(start: B, direction: B::WidePoint) -> Self {
         Self::unbounded(Line { is_rounded: true, ..Line::new(start, direction) })
@@ -64,6 +65,10 @@ impl<B: Space, F> Probe<Line<B>, F> {
     ///
     /// A box that it starts in is hit, at 0, only if it goes deeper. Distances round down, so a box that is
     /// [translated](crate::Aabb::translated) by `direction * distance` is not inside what it hit.
+    ///
+    /// Two rules keep a character from sticking at the seams between tiles. An overlap or a gap that is no more than
+    /// rounding counts as touching: up to 4 epsilons of the moving box's largest coordinate on that axis, and at most
+    /// a quarter of its size. And of two hits at the same distance, a face comes before an edge or a corner.
     ///
     /// ```
     /// use quadrille::{Aabb, LinearQuadtree, Ray};
@@ -89,7 +94,7 @@ impl<B: Space, F> Probe<Line<B>, F> {
         let Estimator::Line(slabs) = self.metric.estimator().filter(|_| aabb.is_ordered())? else {
             return None;
         };
-        let is_within = self.metric.round(slabs.distance(&aabb)?).wide() <= self.limit;
+        let is_within = self.metric.round(slabs.measure(&aabb)?.distance()).wide() <= self.limit;
         is_within.then(|| slabs.contact(&aabb).normal::<B>())
     }
 }
@@ -110,7 +115,8 @@ impl<M: Metric> Probe<M> {
     }
 
     /// Lets the caller's exact shapes decide. `test` gets an id and the distance to its box, and gives the
-    /// distance to the object itself, or `None` for a miss. An object is never nearer than its box.
+    /// distance to the object itself, or `None` for a miss. An infinity or a NaN is a miss too. An object is never
+    /// nearer than its box.
     ///
     /// Objects that cannot be among the answers are not tested, and the others in no particular order.
     ///

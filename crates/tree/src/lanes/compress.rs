@@ -2,6 +2,7 @@
 
 use fearless_simd::{prelude::*, u16x8, u32x16};
 
+use crate::lanes::level::has_shuffle;
 use crate::lanes::mask::LaneMask;
 use crate::lanes::{LANE_NUMBERS, LANES};
 
@@ -17,6 +18,14 @@ pub(crate) fn compress<S: Simd, V: SimdBase<S>, const N: usize>(
     chosen: LaneMask,
 ) {
     let out = &mut out[..N];
+    if !has_shuffle(simd) {
+        let mut written = 0;
+        for lane in 0..N {
+            out[written % N] = values[lane];
+            written += chosen.0 as usize >> lane & 1;
+        }
+        return;
+    }
     for part in 0..N / V::LEN {
         let first = part * V::LEN;
         // The bound is always met. Stating it spares a bounds check.

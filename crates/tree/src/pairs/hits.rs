@@ -2,11 +2,11 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use crate::lanes::LANES;
 use crate::lanes::compress::count_from;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
 
@@ -105,7 +105,7 @@ impl<'a, 'b> Hits<'a, 'b> {
 
     #[inline(never)]
     pub fn flush(&mut self) -> ControlFlow<()> {
-        dispatch!(level(), simd => loop {
+        dispatch!(simd => loop {
             self.len = self.take_round(simd);
             if self.len == 0 {
                 return ControlFlow::Continue(());

@@ -6,12 +6,12 @@
 
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::float::FloatExt;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::pairs::cutoff::Cutoff;
 use crate::pairs::hits::{Emit, Hits};
@@ -53,11 +53,11 @@ fn run_task<B: Space>(
     }
     let mut hits = Hits::new(emit);
     if sweep.margin == B::Float::zero() {
-        dispatch!(level(), simd => test_leaves(simd, &Overlap, sweep, task, tally, &mut hits))?;
+        dispatch!(simd => test_leaves(simd, &Overlap, sweep, task, tally, &mut hits))?;
     } else {
         let cutoff = Cutoff::new(sweep.margin);
         let sweep = &Sweep { margin: cutoff.reach(), ..*sweep };
-        dispatch!(level(), simd => test_leaves(simd, &cutoff, sweep, task, tally, &mut hits))?;
+        dispatch!(simd => test_leaves(simd, &cutoff, sweep, task, tally, &mut hits))?;
     }
     hits.flush()
 }
@@ -69,7 +69,7 @@ fn test_few<B: Space>(leaf: &Leaf<'_, B>, tally: &Tally, emit: &mut Emit<'_>) ->
     let mut seconds = [0; MOST_PAIRS];
     let mut count = 0;
     tally.add(1, leaf.len * (leaf.len - 1) / 2);
-    dispatch!(level(), simd => {
+    dispatch!(simd => {
         let row = leaf.block.row_from(0).load(simd);
         for lane in 1..leaf.len {
             for earlier in row.overlapping(&leaf.get(lane)) & LaneMask::below(lane) {
@@ -100,16 +100,16 @@ fn test_leaves<B: Space, S: Simd>(
         tally,
         #[inline(always)]
         |leaf, bounds, near| {
-            let own = signs::ready_leaf(simd, leaf.load(simd));
+            let own = signs::ready_leaf(simd, &leaf);
             tally.add(1, 0);
             if is_one_tree && near.filter.is_none_or(|filter| filter.allows(&filter)) {
                 tally.add(0, leaf.len * (leaf.len - 1) / 2);
-                hits.add_leaf(simd, leaf.first, leaf.len, test.within(simd, &leaf, &own))?;
+                hits.add_leaf(simd, leaf.first, leaf.len, test.within(simd, &leaf, &own.block().load(simd)))?;
             }
             if let Some(leaves) = near.leaves {
                 visits.add(&leaf, &own, bounds, leaves);
                 if visits.is_full() {
-                    visits.finish(simd, test, &others, tally, hits)?;
+                    visits.finish(test, &others, tally, hits)?;
                 }
             } else {
                 hits.set_swapped(!is_one_tree)?;
@@ -131,5 +131,5 @@ fn test_leaves<B: Space, S: Simd>(
             ControlFlow::Continue(())
         },
     )?;
-    visits.finish(simd, test, &others, tally, hits)
+    visits.finish(test, &others, tally, hits)
 }

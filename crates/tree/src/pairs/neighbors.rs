@@ -5,12 +5,12 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::compress::{compress_words, count_from};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::pairs::packet::Packet;
 use crate::pairs::shortlist::Shortlist;
@@ -169,7 +169,7 @@ fn run_task<B: Space>(sweep: &Sweep<'_, B>, task: Range<usize>, emit: &mut Emit<
     let tally = &Tally::default();
     let mut nearby = Shortlist::<B, NEARBY>::new();
     let mut staged = Staged { slots: [0; 3 * NEARBY], ends: [0; LEAF_CAPACITY], emit };
-    dispatch!(level(), simd => sweep.run(simd, task, tally, #[inline(always)] |leaf, reach, near| {
+    dispatch!(simd => sweep.run(simd, task, tally, #[inline(always)] |leaf, reach, near| {
         if let Some(leaves) = near.leaves {
             nearby.gather(simd, &sweep.tree, &leaves.room[..leaves.len], reach, tally);
             if nearby.has_room_for(LEAF_CAPACITY) {

@@ -10,16 +10,21 @@ use fearless_simd::{mask32x16, prelude::*, u32x16};
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
 use crate::lanes::compress::compress_words;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::lanes::queue::{Queue, QueueStorage};
 use crate::pairs::sweep::{Near, Sweep};
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
+use crate::storage::view::Geometry;
 use crate::support::prefetch::{is_past_cache, prefetch_bytes};
 use crate::support::work::Tally;
 
 /// How many leaves are gathered before they are opened.
 const BATCH: usize = 48;
+
+/// Takes links to some leaves, and for each the lanes of the boxes that reach it.
+type Open<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
 
 /// Some boxes of one leaf, and where they start to search.
 pub(super) struct Packet<'a, B: Space> {
@@ -39,11 +44,53 @@ impl<B: Space> Packet<'_, B> {
         mut report: impl FnMut(usize, &Leaf<'_, B>, LaneMask) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
         let tree = sweep.searched();
-        let is_cold = is_past_cache::<B>(tree.len());
+
         let mut reaches = [B::default(); 2 * LANES];
         for lane in self.lanes {
             reaches[lane] = sweep.reach(self.leaf.get(lane));
         }
+        let open = &mut |leaves: &[u32], seekers: &[u32]| {
+            simd.vectorize(
+                #[inline(always)]
+                || {
+                    for (&link, &seekers) in leaves.iter().zip(seekers) {
+                        let leaf = tree.leaf(Link(link));
+                        tally.add(1, leaf.len * LaneMask(seekers).len());
+                        for lane in LaneMask(seekers) {
+                            report(lane, &leaf, leaf.overlapping(simd, &reaches[lane]))?;
+                        }
+                    }
+                    ControlFlow::Continue(())
+                },
+            )
+        };
+        self.find_leaves(&tree, &reaches, tally, open)
+    }
+
+    /// Gives `open` the leaves that the boxes reach, in batches. Each comes with the lanes of those boxes.
+    ///
+    /// It is out of line so that it is compiled once, whatever is done with the leaves.
+    #[inline(never)]
+    fn find_leaves(
+        &self,
+        tree: &Geometry<'_, B>,
+        reaches: &[B; 2 * LANES],
+        tally: &Tally,
+        open: &mut Open<'_>,
+    ) -> ControlFlow<()> {
+        dispatch!(simd => self.descend(simd, *tree, reaches, tally, open))
+    }
+
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn descend<S: Simd>(
+        &self,
+        simd: S,
+        tree: Geometry<'_, B>,
+        reaches: &[B; 2 * LANES],
+        tally: &Tally,
+        open: &mut Open<'_>,
+    ) -> ControlFlow<()> {
+        let is_cold = is_past_cache::<B>(tree.len());
         // Each link has the boxes that reached it beside it: in a second queue, and in a second list.
         let mut storage = [QueueStorage::new(), QueueStorage::new()];
         let [mut nodes, mut node_seekers] = storage.each_mut().map(Queue::new);
@@ -87,13 +134,7 @@ impl<B: Space> Packet<'_, B> {
             if is_cold {
                 leaves[..count].iter().for_each(|&link| tree.prefetch_leaf(Link(link)));
             }
-            for (&link, &seekers) in leaves[..count].iter().zip(&leaf_seekers) {
-                let leaf = tree.leaf(Link(link));
-                tally.add(1, leaf.len * LaneMask(seekers).len());
-                for lane in LaneMask(seekers) {
-                    report(lane, &leaf, leaf.overlapping(simd, &reaches[lane]))?;
-                }
-            }
+            open(&leaves[..count], &leaf_seekers)?;
             if count <= BATCH {
                 return ControlFlow::Continue(());
             }

@@ -8,11 +8,12 @@
 
 use fearless_simd::prelude::*;
 
-use crate::geometry::block::{Boxes, Vector, splat};
+use crate::geometry::block::{Boxes, OwnedBlock, Vector, splat};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::lanes::float::FloatExt;
 use crate::lanes::mask::LaneMask;
+use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
 
 /// The bits of a vector of floats.
@@ -32,15 +33,18 @@ pub(super) fn ready_box<B: Space>(aabb: &B) -> B {
     )
 }
 
-/// The same boxes, with outward zeros.
+/// The boxes of a leaf, with outward zeros. The lanes past its length overlap nothing.
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn ready_leaf<B: Space, S: Simd>(
-    simd: S,
-    boxes: Boxes<B, S, LEAF_CAPACITY>,
-) -> Boxes<B, S, LEAF_CAPACITY> {
-    boxes.map(
+pub(super) fn ready_leaf<B: Space, S: Simd>(simd: S, leaf: &Leaf<'_, B>) -> OwnedBlock<B, LEAF_CAPACITY> {
+    let boxes = leaf.block.load(simd);
+    OwnedBlock::from_vectors::<S>(
         #[inline(always)]
-        |row, values| {
+        |part, row| {
+            let mut values = boxes.vector(part, row);
+            if row == 0 {
+                values =
+                    boxes.mask(part, leaf.lanes()).select(values, splat::<B, S>(simd, B::Float::infinity()));
+            }
             values.simd_eq(B::Float::zero()).select(splat::<B, S>(simd, outward_zero::<B>(row)), values)
         },
     )

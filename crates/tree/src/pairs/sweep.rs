@@ -14,6 +14,7 @@ use smallvec::{SmallVec, smallvec};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt};
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::lanes::queue::QueueStorage;
 use crate::pairs::surroundings::{Links, NodeLanes, Seeker, Surroundings};
@@ -101,56 +102,102 @@ impl<'a, B: Space> Sweep<'a, B> {
         tally: &Tally,
         mut visit: impl FnMut(Leaf<'a, B>, &B, Near<'_>) -> ControlFlow<()>,
     ) -> ControlFlow<()> {
-        let tree = self.tree;
         let mut walk = Walk { later: smallvec![NodeLanes::ROOT], passed: 0 };
         let mut around = Surroundings::new(self.has_filters());
         let mut queue = QueueStorage::new();
-        while let Some(NodeLanes { node, lanes }) = walk.next_leaves(simd, &tree, &task) {
-            let index = node as usize;
-            let node = &tree.nodes[index];
-            let mut taken = lanes;
-            loop {
-                let remaining = walk.later.last_mut().map_or(LaneMask::NONE, |last| {
-                    last.lanes = last.lanes & !taken;
-                    last.lanes
-                });
-                let starts = if self.others.is_some() { &[NodeLanes::ROOT] } else { &walk.later[..] };
-                around.leaves.len = 0;
-                around.add(simd, &tree, index, taken);
-                let reach = self.reach(node.block().load(simd).around(simd, taken));
-                let filter =
-                    if self.has_filters() { Some(tree.filters_of(index).union(taken)) } else { None };
+        let mut group = Group { len: 0, is_listed: false, has_more: false };
+        while self.next_group(&mut group, &mut walk, &task, &mut around, &mut queue, tally) {
+            let starts = self.starts(&walk);
+            for at in 0..group.len {
+                let leaf = self.tree.leaf(Link(around.leaves.tags[at]));
+                let reach = self.reach(around.leaves.get(at));
+                let skipped = LaneMask::below(if self.others.is_some() { group.len } else { at + 1 });
+                let filter = around.filter(at);
                 let seeker = Seeker { reach, filter };
-                let is_listed = !self.is_sparse()
-                    && around.list(simd, &self.searched(), starts, &seeker, &mut queue, tally);
-                if !is_listed && taken.len() > 1 && !self.is_sparse() {
-                    // Too much lies around them all, so they are taken one at a time.
-                    walk.put_back(taken);
-                    taken = LaneMask::only(taken.lowest());
-                    continue;
-                }
-                if is_listed && is_past_cache::<B>(self.searched().len()) {
-                    let (own, others) = around.leaves.tags[..around.leaves.len].split_at(taken.len());
-                    own.iter().for_each(|&leaf| tree.prefetch_leaf(Link(leaf)));
-                    others.iter().for_each(|&leaf| self.searched().prefetch_leaf(Link(leaf)));
-                }
-                for at in 0..taken.len() {
-                    let leaf = tree.leaf(Link(around.leaves.tags[at]));
-                    let reach = self.reach(around.leaves.get(at));
-                    let skipped = LaneMask::below(if self.others.is_some() { taken.len() } else { at + 1 });
-                    let filter = around.filter(at);
-                    let seeker = Seeker { reach, filter };
-                    let leaves = if is_listed { Some(around.near(simd, skipped, &seeker)) } else { None };
-                    visit(leaf, &reach, Near { leaves, starts, filter })?;
-                }
-                if remaining.is_empty() {
-                    break;
-                }
-                taken = LaneMask::only(remaining.lowest());
+                let leaves = if group.is_listed { Some(around.near(simd, skipped, &seeker)) } else { None };
+                visit(leaf, &reach, Near { leaves, starts, filter })?;
             }
         }
         ControlFlow::Continue(())
     }
+
+    /// Where a search for the neighbours of the current leaves starts.
+    #[inline(always)]
+    fn starts<'w>(&self, walk: &'w Walk) -> &'w [NodeLanes] {
+        if self.others.is_some() { &[NodeLanes::ROOT] } else { &walk.later }
+    }
+
+    /// Moves on to the task's next group of leaves, and lists them in `around`. It says whether there is one.
+    ///
+    /// It is out of line so that it is compiled once, whatever is done with the leaves.
+    #[inline(never)]
+    fn next_group(
+        &self,
+        group: &mut Group,
+        walk: &mut Walk,
+        task: &Range<usize>,
+        around: &mut Surroundings<B>,
+        queue: &mut QueueStorage,
+        tally: &Tally,
+    ) -> bool {
+        dispatch!(simd => {
+            let next = match walk.later.last() {
+                Some(&last) if group.has_more => Some(NodeLanes { lanes: LaneMask::only(last.lanes.lowest()), ..last }),
+                _ => walk.next_leaves(simd, &self.tree, task),
+            };
+            if let Some(leaves) = next {
+                *group = self.list_group(simd, leaves, walk, around, queue, tally);
+            }
+            next.is_some()
+        })
+    }
+
+    /// Takes some leaves of a node out of the walk, or just the first if too much lies around them all.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    fn list_group<S: Simd>(
+        &self,
+        simd: S,
+        NodeLanes { node, lanes: mut taken }: NodeLanes,
+        walk: &mut Walk,
+        around: &mut Surroundings<B>,
+        queue: &mut QueueStorage,
+        tally: &Tally,
+    ) -> Group {
+        let (tree, searched, node) = (self.tree, self.searched(), node as usize);
+        loop {
+            let remaining = walk.later.last_mut().map_or(LaneMask::NONE, |last| {
+                last.lanes = last.lanes & !taken;
+                last.lanes
+            });
+            around.leaves.len = 0;
+            around.add(simd, &tree, node, taken);
+            let reach = self.reach(tree.nodes[node].block().load(simd).around(taken));
+            let filter = if self.has_filters() { Some(tree.filters_of(node).union(taken)) } else { None };
+            let seeker = Seeker { reach, filter };
+            let is_listed =
+                !self.is_sparse() && around.list(simd, &searched, self.starts(walk), &seeker, queue, tally);
+            if !is_listed && taken.len() > 1 && !self.is_sparse() {
+                walk.put_back(taken);
+                taken = LaneMask::only(taken.lowest());
+                continue;
+            }
+            if is_listed && is_past_cache::<B>(searched.len()) {
+                let (own, others) = around.leaves.tags[..around.leaves.len].split_at(taken.len());
+                own.iter().for_each(|&leaf| tree.prefetch_leaf(Link(leaf)));
+                others.iter().for_each(|&leaf| searched.prefetch_leaf(Link(leaf)));
+            }
+            return Group { len: taken.len(), is_listed, has_more: !remaining.is_empty() };
+        }
+    }
+}
+
+/// Leaves of one node that share a list of their surroundings.
+struct Group {
+    len: usize,
+    /// Whether the leaves around them fit in that list.
+    is_listed: bool,
+    /// Whether the node has more leaves, which are then taken one at a time.
+    has_more: bool,
 }
 
 /// Goes through a tree depth first, to the leaves of one node after another.

@@ -5,13 +5,13 @@
 
 use core::ops::ControlFlow;
 
-use bytemuck::Zeroable;
 use fearless_simd::Simd;
 
-use crate::geometry::block::{Block, Boxes, chunk_at};
+use crate::geometry::block::{OwnedBlock, chunk_at};
 use crate::geometry::space::Space;
 use crate::lanes::LANES;
 use crate::lanes::compress::list_lanes;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::pairs::hits::Hits;
 use crate::pairs::overlap::PairTest;
@@ -33,7 +33,7 @@ const VISITORS: usize = 160;
 #[repr(C, align(64))]
 pub(super) struct Visits<B: Space> {
     /// Aligned copies of the hosts' boxes, with outward zeros.
-    boxes: [B::Rows<[B::Float; LEAF_CAPACITY]>; HOSTS],
+    boxes: [OwnedBlock<B, LEAF_CAPACITY>; HOSTS],
     reaches: [B; HOSTS],
     firsts: [u32; HOSTS],
     lens: [u8; HOSTS],
@@ -51,7 +51,7 @@ impl<B: Space> Visits<B> {
     #[inline(always)]
     pub fn new() -> Self {
         Self {
-            boxes: Zeroable::zeroed(),
+            boxes: [OwnedBlock::zeroed(); HOSTS],
             reaches: [B::zeroed(); HOSTS],
             firsts: [0; HOSTS],
             lens: [0; HOSTS],
@@ -71,16 +71,16 @@ impl<B: Space> Visits<B> {
 
     /// Adds a leaf, its boxes with outward zeros, and the leaves that overlap its reach. It must not be full.
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn add<S: Simd>(
+    pub fn add(
         &mut self,
         leaf: &Leaf<'_, B>,
-        boxes: &Boxes<B, S, LEAF_CAPACITY>,
+        boxes: &OwnedBlock<B, LEAF_CAPACITY>,
         reach: &B,
         near: Links<'_>,
     ) {
         debug_assert!(!self.is_full());
         let host = self.hosts % HOSTS;
-        boxes.store(bytemuck::cast_slice_mut(core::slice::from_mut(&mut self.boxes[host])), LEAF_CAPACITY);
+        self.boxes[host] = *boxes;
         self.reaches[host] = signs::ready_box(reach);
         self.firsts[host] = leaf.first as u32;
         self.lens[host] = leaf.len as u8;
@@ -99,8 +99,19 @@ impl<B: Space> Visits<B> {
     }
 
     /// Tests all the hosts against their visitors, which are in `tree`, and forgets them.
+    #[inline(never)]
+    pub fn finish(
+        &mut self,
+        test: &impl PairTest<B>,
+        tree: &Geometry<'_, B>,
+        tally: &Tally,
+        hits: &mut Hits<'_, '_>,
+    ) -> ControlFlow<()> {
+        dispatch!(simd => self.test_visitors(simd, test, &{ *tree }, tally, hits))
+    }
+
     #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn finish<S: Simd>(
+    fn test_visitors<S: Simd>(
         &mut self,
         simd: S,
         test: &impl PairTest<B>,
@@ -166,10 +177,7 @@ impl<B: Space> Visits<B> {
     #[inline(always)]
     fn host(&self, host: u8) -> Leaf<'_, B> {
         let host = usize::from(host) % HOSTS;
-        let block = Block::from_rows(
-            #[inline(always)]
-            |row| &self.boxes[host][row],
-        );
+        let block = self.boxes[host].block();
         Leaf { block, first: self.firsts[host] as usize, len: self.lens[host].into() }
     }
 }

@@ -1,12 +1,12 @@
 //! The traversal that finds what is near: depth first, the nearest child first, within a bound that shrinks.
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 use smallvec::SmallVec;
 
-use crate::geometry::metric::{Estimate, Estimator, with_estimator};
+use crate::geometry::metric::{Estimate, Estimator, Measure, with_estimator};
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::query::keys::{lane_of, leaf_keys, node_keys, without, without_lane};
 use crate::query::source::Trace;
 use crate::storage::link::Link;
@@ -14,7 +14,7 @@ use crate::storage::view::Geometry;
 use crate::support::prefetch::prefetch_whole;
 
 /// Takes a slot and the distance to its box, and gives the reach from now on, or `None` to stop.
-pub(super) type Offer<'a> = dyn FnMut(usize, f64) -> Option<f64> + 'a;
+pub(super) type Offer<'a> = dyn FnMut(usize, Measure) -> Option<f64> + 'a;
 
 /// Offers every box within reach, and perhaps some just beyond. Gives `None` if it was stopped.
 #[inline]
@@ -37,7 +37,7 @@ fn start<B: Space>(
     trace: Option<&Trace<'_>>,
     offer: &mut Offer<'_>,
 ) -> Option<()> {
-    with_estimator!(metric, metric => dispatch!(level(), simd => {
+    with_estimator!(metric, metric => dispatch!(simd => {
         descend(simd, *tree, metric, metric.bound(reach), trace, #[inline(always)] |link, bound| {
             offer_leaf(simd, *tree, link, metric, bound, offer)
         })
@@ -135,8 +135,8 @@ fn offer_leaf<B: Space, S: Simd>(
         let nearest = low.min(high).reduce_min();
         low = without(low, nearest);
         high = without(high, nearest);
-        if let Some(distance) = metric.distance(&leaf.get(lane_of(nearest))) {
-            bound = metric.bound(offer(leaf.first + lane_of(nearest), distance)?);
+        if let Some(measure) = metric.measure(&leaf.get(lane_of(nearest))) {
+            bound = metric.bound(offer(leaf.first + lane_of(nearest), measure)?);
         }
     }
     Some(bound)

@@ -5,7 +5,7 @@
 
 use core::ops::RangeInclusive;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use crate::geometry::key::tiny;
 use crate::geometry::metric::{Estimate, MISS};
@@ -13,7 +13,7 @@ use crate::geometry::point::Point;
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::float::FloatExt;
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::query::descent::{Offer, descend};
 use crate::query::keys::{lane_of, leaf_keys};
@@ -49,7 +49,7 @@ fn start<B: Space>(
     reach: f64,
     offer: &mut Offer<'_>,
 ) -> Option<()> {
-    dispatch!(level(), simd => {
+    dispatch!(simd => {
         let point = *point;
         let bound = point.bound(reach) | (TAGS - 1);
         let mut finalists = Finalists { keys: u32x16::splat(simd, MISS), leaves: [Link::NONE; LEAVES], len: 0, bound };
@@ -62,7 +62,7 @@ fn start<B: Space>(
         }
         for &key in &finalists.keys.to_array()[..within] {
             let leaf = tree.leaf(finalists.leaves[key as usize / LEAF_CAPACITY % LEAVES]);
-            offer(leaf.first + lane_of(key), point.distance(&leaf.get(lane_of(key)))?);
+            offer(leaf.first + lane_of(key), point.measure(&leaf.get(lane_of(key)))?);
         }
         Some(())
     })

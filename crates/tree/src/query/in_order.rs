@@ -6,12 +6,12 @@
 
 use core::ops::ControlFlow;
 
-use fearless_simd::{dispatch, prelude::*, u32x16};
+use fearless_simd::{prelude::*, u32x16};
 
 use crate::geometry::metric::{Estimate, Estimator, MISS, Metric, with_estimator};
 use crate::geometry::probe::{Distance, Probe, Refine};
 use crate::geometry::space::{Space, precompiled};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::query::keys::{lane_of, leaf_keys, node_keys};
 use crate::query::ranked::{Candidate, HitOf};
 use crate::query::source::Source;
@@ -80,9 +80,9 @@ pub(super) fn visit<M: Metric, S: Source<M::Space>, F: Refine<S::Id, Distance<M>
         queue(&mut cursors, tree, link, key + 1);
         if link.is_leaf() {
             let leaf = view.geometry.leaf(link);
-            let distance = with_estimator!(&metric, metric => metric.distance(&leaf.get(lane_of(key))));
+            let measure = with_estimator!(&metric, metric => metric.measure(&leaf.get(lane_of(key))));
             let id = view.ids[leaf.first + lane_of(key)];
-            if let Some(hit) = distance.and_then(|distance| probe.confirm(source, id, distance)) {
+            if let Some(hit) = measure.and_then(|measure| probe.confirm(source, id, measure)) {
                 hits.push(hit.pack());
             }
         } else {
@@ -102,7 +102,7 @@ fn next_key<B: Space>(tree: &Geometry<'_, B>, metric: &Estimator<B>, link: Link,
 }
 
 fn find_next_key<B: Space>(tree: &Geometry<'_, B>, metric: &Estimator<B>, link: Link, least: u32) -> u32 {
-    with_estimator!(metric, metric => dispatch!(level(), simd => if link.is_leaf() {
+    with_estimator!(metric, metric => dispatch!(simd => if link.is_leaf() {
         let [low, high] = leaf_keys(simd, metric, &tree.leaf(link));
         from(low, least).min(from(high, least)).reduce_min()
     } else {

@@ -4,7 +4,7 @@ use alloc::vec::Vec;
 use core::ops::ControlFlow;
 
 use crate::geometry::bounds::Bounds;
-use crate::geometry::metric::{Estimate, Estimator, Metric, with_estimator};
+use crate::geometry::metric::{Estimate, Estimator, Measure, Metric, with_estimator};
 use crate::geometry::probe::{Distance, Probe, Refine};
 use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt, lesser};
@@ -24,15 +24,14 @@ pub(crate) type HitOf<M, I> = <<M as Metric>::Space as Space>::Hit<I>;
 /// A hit whose distance has not been rounded yet. They sort as hits are listed.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Candidate<I> {
-    /// Of an `f64` that is not negative, so they are in order.
-    distance_bits: u64,
+    measure: Measure,
     id: I,
 }
 
 impl<I: Id> Candidate<I> {
     #[inline]
     pub fn distance(&self) -> f64 {
-        f64::from_bits(self.distance_bits)
+        self.measure.distance()
     }
 
     #[inline]
@@ -43,25 +42,25 @@ impl<I: Id> Candidate<I> {
     /// It as one number, in the same order.
     #[inline]
     pub fn pack(self) -> u128 {
-        u128::from(self.distance_bits) << 64 | u128::from(self.id.to_number())
+        u128::from(self.measure.0) << 64 | u128::from(self.id.to_number())
     }
 
     #[inline]
     pub fn unpack(number: u128) -> Self {
-        Self { distance_bits: (number >> 64) as u64, id: I::from_number(number as u64) }
+        Self { measure: Measure((number >> 64) as u64), id: I::from_number(number as u64) }
     }
 
     /// Spreads it over two hits, so that the caller's list can hold it and nothing else is allocated.
     #[inline]
-    fn to_halves<M: Metric>(self) -> [HitOf<M, I>; 2] {
-        [self.distance_bits >> 32, self.distance_bits & 0xffff_ffff]
+    fn to_halves<B: Space>(self) -> [B::Hit<I>; 2] {
+        [self.measure.0 >> 32, self.measure.0 & 0xffff_ffff]
             .map(|half| (self.id, Float::with_bits(half)).into())
     }
 
     #[inline]
-    fn from_halves<M: Metric>(halves: &[HitOf<M, I>; 2]) -> Self {
-        let [(id, high), (_, low)]: [(I, Distance<M>); 2] = halves.map(Into::into);
-        Self { distance_bits: high.bits() << 32 | low.bits(), id }
+    fn from_halves<B: Space>(halves: &[B::Hit<I>; 2]) -> Self {
+        let [(id, high), (_, low)]: [(I, B::Float); 2] = halves.map(Into::into);
+        Self { measure: Measure(high.bits() << 32 | low.bits()), id }
     }
 }
 
@@ -69,7 +68,8 @@ impl<M: Metric, F> Probe<M, F> {
     /// The distance at which it meets one box, as a tree would report it. [`refine`](Self::refine) is not asked.
     pub fn distance(&self, aabb: &M::Space) -> Option<Distance<M>> {
         let metric = self.estimator().filter(|_| aabb.is_ordered())?;
-        let distance = self.metric.round(with_estimator!(&metric, metric => metric.distance(aabb))?);
+        let distance =
+            self.metric.round(with_estimator!(&metric, metric => metric.measure(aabb))?.distance());
         (distance.wide() <= self.limit).then_some(distance)
     }
 
@@ -87,30 +87,32 @@ impl<M: Metric, F> Probe<M, F> {
         self.limit + rounding
     }
 
-    /// The hit on an object whose box is at `distance`, unless there is none.
+    /// The hit on an object whose box is at `measure`, unless there is none.
     #[inline]
     pub(super) fn confirm<S: Source<M::Space>>(
         &mut self,
         source: &S,
         id: S::Id,
-        mut distance: f64,
+        mut measure: Measure,
     ) -> Option<Candidate<S::Id>>
     where
         F: Refine<S::Id, Distance<M>>,
     {
+        let distance = measure.distance();
         let is_within = distance <= self.limit || self.metric.round(distance).wide() <= self.limit;
         if !is_within || !source.admits(id) {
             return None;
         }
         if !F::IS_IDLE {
             let rounded = self.metric.round(distance);
-            let refined = self.refine.refine(id, rounded).filter(|refined| refined.wide() <= self.limit)?;
+            let farthest = lesser(self.limit, f64::MAX);
+            let refined = self.refine.refine(id, rounded).filter(|refined| refined.wide() <= farthest)?;
             // Pruning takes it that no object is nearer than its box, so the answers must agree.
             if refined > rounded {
-                distance = refined.wide();
+                measure = Measure::new(refined.wide());
             }
         }
-        Some(Candidate { distance_bits: distance.to_bits(), id })
+        Some(Candidate { measure, id })
     }
 
     /// Gives hits to `keep`, which says how far to look from then on, or that the search is over.
@@ -130,9 +132,9 @@ impl<M: Metric, F> Probe<M, F> {
             let trace = |link: Link| source.visited(view, link);
             let trace = S::TRACES.then_some::<&Trace<'_>>(&trace);
             let first_reach = reach;
-            let offer = &mut |slot: usize, distance: f64| {
-                if distance <= reach
-                    && let Some(hit) = self.confirm(source, view.ids[slot], distance)
+            let offer = &mut |slot: usize, measure: Measure| {
+                if measure.distance() <= reach
+                    && let Some(hit) = self.confirm(source, view.ids[slot], measure)
                 {
                     reach = lesser(reach, keep(hit)?);
                 }
@@ -171,7 +173,7 @@ impl<M: Metric, F> Probe<M, F> {
         F: Refine<S::Id, Distance<M>>,
     {
         let Self { count, metric, .. } = self;
-        let mut nearest = [Candidate { distance_bits: 0, id: S::Id::FILLER }; FEW + 1];
+        let mut nearest = [Candidate { measure: Measure(0), id: S::Id::FILLER }; FEW + 1];
         let mut len = 0;
         self.gather(source, |hit| {
             let mut at = len;
@@ -193,9 +195,9 @@ impl<M: Metric, F> Probe<M, F> {
     {
         let Self { count, metric, .. } = self;
         let start = out.len();
-        let candidate = Candidate::<S::Id>::from_halves::<M>;
+        let candidate = Candidate::<S::Id>::from_halves::<M::Space>;
         self.gather(source, |hit| {
-            out.extend(hit.to_halves::<M>());
+            out.extend(hit.to_halves::<M::Space>());
             let hits = out[start..].as_chunks_mut().0;
             if hits.len() / 3 * 2 < count {
                 return Some(f64::INFINITY);

@@ -3,14 +3,14 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{dispatch, prelude::*};
+use fearless_simd::prelude::*;
 
 use crate::geometry::block::{Block, chunk_at};
 use crate::geometry::row_test::RowTest;
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 use crate::lanes::compress::{compress_words, count_from};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::query::source::{Source, Trace};
 use crate::query::window::{MOST_LEAVES, Sink, search};
@@ -112,7 +112,7 @@ fn select<B: Space, S: Source<B>>(
 }
 
 fn copy_ids<B: Space>(tree: &Geometry<'_, B>, window: B, ids: &[u32], out: &mut Vec<u32>) {
-    let _ = dispatch!(level(), simd => search(simd, tree.with_spacing(Spacing::Packed), window, &mut IdCopier { ids, out }));
+    let _ = dispatch!(simd => search(simd, tree.with_spacing(Spacing::Packed), window, &mut IdCopier { ids, out }));
 }
 
 /// Copies the ids of a linear tree straight to the caller's list.
@@ -212,7 +212,7 @@ fn list_slots<B: Space>(
     narrowing: Option<&Narrowing<'_, B>>,
     emit: &mut Emit<'_>,
 ) -> ControlFlow<()> {
-    dispatch!(level(), simd => {
+    dispatch!(simd => {
         let mut slots = [0; LISTED + LEAF_CAPACITY];
         let mut lister = SlotLister { tree, narrowing, slots: &mut slots, len: 0, emit };
         search(simd, *tree, window, &mut lister)?;

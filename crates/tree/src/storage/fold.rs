@@ -20,8 +20,9 @@ pub(crate) fn fold_in_parallel<'a, B: Space, I: Id, V: Default + Send>(
 ) {
     const NODES_PER_TASK: usize = 16;
     fold_with(view, values, &value_of, |below_root, value_of| {
-        let tasks = below_root.chunks_mut(NODES_PER_TASK * LANES).zip((1..).step_by(NODES_PER_TASK));
         let workers = crate::support::workers::Workers::Parallel.for_boxes(view.geometry.len());
+        let grain = workers.grain(NODES_PER_TASK);
+        let tasks = below_root.chunks_mut(grain * LANES).zip((1..).step_by(grain));
         workers.run(tasks, |(values, first_node)| fill_leaves(view, first_node, values, *value_of));
     });
 }

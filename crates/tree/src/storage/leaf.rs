@@ -2,7 +2,7 @@
 
 use fearless_simd::Simd;
 
-use crate::geometry::block::{Block, Boxes};
+use crate::geometry::block::Block;
 use crate::geometry::space::Space;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
@@ -28,12 +28,6 @@ impl<B: Space> Leaf<'_, B> {
         self.block.get(lane)
     }
 
-    /// Its boxes, with lanes past the length that overlap nothing.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn load<S: Simd>(&self, simd: S) -> Boxes<B, S, LEAF_CAPACITY> {
-        self.block.load(simd).keep(simd, self.lanes())
-    }
-
     /// The boxes that overlap `window`.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn overlapping<S: Simd>(&self, simd: S, window: &B) -> LaneMask {
@@ -43,6 +37,6 @@ impl<B: Space> Leaf<'_, B> {
     /// The box around its boxes.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn bounds<S: Simd>(&self, simd: S) -> B {
-        self.block.load(simd).around(simd, self.lanes())
+        self.block.load(simd).around(self.lanes())
     }
 }

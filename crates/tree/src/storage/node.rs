@@ -121,6 +121,6 @@ impl<B: Space> Node<B> {
     /// The box around all its lanes.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn bounds<S: Simd>(&self, simd: S) -> B {
-        self.block().load(simd).around(simd, LaneMask::below(LANES))
+        self.block().load(simd).around(LaneMask::below(LANES))
     }
 }

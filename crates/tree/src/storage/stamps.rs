@@ -9,9 +9,9 @@ use core::ops::Range;
 use core::sync::atomic::AtomicUsize;
 use core::sync::atomic::Ordering::Relaxed;
 
-use fearless_simd::{dispatch, prelude::*, u64x8};
+use fearless_simd::{prelude::*, u64x8};
 
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::support::buffer::reserved;
 
@@ -123,7 +123,7 @@ impl Table {
         self.resize(len);
         (self.len..len).for_each(|chunk| self.erase(chunk));
         self.len = len;
-        dispatch!(level(), simd => for (groups, rows) in self.groups.iter_mut().zip(self.chunks.chunks_mut(ROW)) {
+        dispatch!(simd => for (groups, rows) in self.groups.iter_mut().zip(self.chunks.chunks_mut(ROW)) {
             for group in differing(simd, groups, groups) & LaneMask::below(rows.len()) {
                 groups[group] = stamp;
                 rows[group].iter_mut().for_each(|old| *old = if *old == ERASED { stamp } else { *old });
@@ -144,7 +144,7 @@ impl Table {
             run.end = chunks.end;
         };
         let whole_rows = shared / ROW;
-        dispatch!(level(), simd => for (number, (own, other)) in self.groups.iter_mut().zip(&source.groups).enumerate() {
+        dispatch!(simd => for (number, (own, other)) in self.groups.iter_mut().zip(&source.groups).enumerate() {
             let first = number * ROW;
             let unshared = !LaneMask::below(whole_rows.saturating_sub(first).min(ROW));
             let rows = (differing(simd, own, other) | unshared) & LaneMask::below((source.chunks.len() - first).min(ROW));

@@ -2,13 +2,13 @@
 
 use core::ops::Range;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 use smallvec::{SmallVec, smallvec};
 
 use crate::geometry::block::Block;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{Space, precompiled};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::filter::{Filter, LaneFilters, StoredFilter};
 use crate::storage::id::Id;
@@ -241,7 +241,7 @@ impl<'a, B: Space> Geometry<'a, B> {
 }
 
 fn measure<B: Space>(tree: &Geometry<'_, B>, link: Link) -> B {
-    dispatch!(level(), simd => {
+    dispatch!(simd => {
         if link.is_leaf() { tree.leaf(link).bounds(simd) } else { tree.nodes[link.index()].bounds(simd) }
     })
 }

@@ -14,6 +14,8 @@ pub(crate) mod parallel_for;
 pub(crate) mod picks;
 pub(crate) mod prefetch;
 #[cfg(feature = "parallel")]
+pub(crate) mod rehearsal;
+#[cfg(feature = "parallel")]
 mod round;
 #[cfg(feature = "parallel")]
 mod threads;

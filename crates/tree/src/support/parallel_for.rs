@@ -7,8 +7,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::{Arc, Mutex};
 use std::{fmt, thread_local};
 
-use crate::support::round::{ROUND, Round};
-
 /// An engine's own `parallel_for(count, task)`, to be used in place of rayon.
 ///
 /// The function calls `task(i)` for each `i` below `count`, on any threads and in any order, and returns when
@@ -69,35 +67,28 @@ impl ParallelFor {
         INSTALLED.with_borrow(|(host, _)| host.clone())
     }
 
-    pub(crate) fn run<T: Send>(&self, mut tasks: impl Iterator<Item = T>, work: impl Fn(T) + Sync) {
-        let mut round = Round::new();
-        loop {
-            let count = round.fill(&mut tasks);
-            let failure = Mutex::new(None);
-            let run = |task: usize| {
-                let task = round.take(task);
-                // A job system may swallow a panic, and a task that was cut short must not pass for done.
-                if let Err(panic) = catch_unwind(AssertUnwindSafe(|| task.into_iter().for_each(&work)))
-                    && let Ok(mut first) = failure.try_lock()
-                {
-                    first.get_or_insert(panic);
-                }
-            };
-            if count > 1 {
-                // The function may return on another thread, and meanwhile run other jobs on this one.
-                let (host, earlier_panic) = replace_installed((None, None));
-                // To unwind from here would leave a tree half built.
-                let panic = catch_unwind(AssertUnwindSafe(|| self.0(count, &run))).err();
-                replace_installed((host, earlier_panic.or(panic)));
+    /// Runs a round of tasks. `try_task` does nothing if the task has been taken, or if there is no such task.
+    pub(crate) fn run(&self, count: usize, try_task: &(dyn Fn(usize) + Sync)) {
+        let failure = Mutex::new(None);
+        let run = |number: usize| {
+            // A job system may swallow a panic, and a task that was cut short must not pass for done.
+            if let Err(panic) = catch_unwind(AssertUnwindSafe(|| try_task(number)))
+                && let Ok(mut first) = failure.try_lock()
+            {
+                first.get_or_insert(panic);
             }
-            // Whatever the host left out is done here, so that no answer is ever partial.
-            (0..count).for_each(run);
-            if let Ok(Some(panic)) = failure.into_inner() {
-                resume_unwind(panic);
-            }
-            if count < ROUND {
-                return;
-            }
+        };
+        if count > 1 {
+            // The function may return on another thread, and meanwhile run other jobs on this one.
+            let (host, earlier_panic) = replace_installed((None, None));
+            // To unwind from here would leave a tree half built.
+            let panic = catch_unwind(AssertUnwindSafe(|| self.0(count, &run))).err();
+            replace_installed((host, earlier_panic.or(panic)));
+        }
+        // Whatever the host left out is done here, so that no answer is ever partial.
+        (0..count).for_each(run);
+        if let Ok(Some(panic)) = failure.into_inner() {
+            resume_unwind(panic);
         }
     }
 }

@@ -1,33 +1,25 @@
 //! Runs tasks on the current rayon pool, with the calling thread as one of the workers.
 
 use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::Mutex;
-
-use crate::support::round::{ROUND, Round};
 
 /// About as long as it takes to fall asleep and be woken.
 const SPINS: usize = 2000;
 
-/// Calls `work` on each of the tasks. A lock is held only to take a task, so a panic in `work` poisons none.
-pub(crate) fn on_rayon<T: Send>(mut tasks: impl Iterator<Item = T> + Send, work: impl Fn(T) + Sync) {
-    // More tasks than a round work on more memory than stays in a cache, so they are taken from one queue.
-    if tasks.size_hint().1.is_none_or(|most| most > ROUND) {
-        let tasks = Mutex::new(tasks);
-        let take = || tasks.lock().ok()?.next();
-        return on_threads(rayon::current_num_threads(), &|_| core::iter::from_fn(take).for_each(&work));
-    }
-    let mut round = Round::new();
-    let count = round.fill(&mut tasks);
-    deal(count, &|number| round.take(number).into_iter().for_each(&work));
+/// Calls `drain` once for each thread of the pool, with its number.
+pub(super) fn on_all_threads(drain: &(dyn Fn(usize) + Sync)) {
+    on_threads(rayon::current_num_threads(), drain);
 }
 
 /// Gives each thread a run of the numbers below `count`, so that from one job to the next it works on the same part
 /// of the world, which is in its cache. When it is through, it helps the others from the ends of their runs.
 ///
 /// `try_task` does nothing if the task has been taken.
-fn deal(count: usize, try_task: &(dyn Fn(usize) + Sync)) {
+pub(super) fn deal(count: usize, try_task: &(dyn Fn(usize) + Sync)) {
     let threads = rayon::current_num_threads().min(count);
     let run_of = |thread: usize| thread * count / threads..(thread + 1) * count / threads;
+    if count == 0 {
+        return;
+    }
     on_threads(threads, &|own| {
         run_of(own).for_each(try_task);
         for other in (own + 1..threads).chain(0..own) {

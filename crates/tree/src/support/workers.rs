@@ -4,7 +4,7 @@
 //! who ran it.
 
 #[cfg(feature = "parallel")]
-use crate::support::{parallel_for::ParallelFor, threads::on_rayon};
+use crate::support::{parallel_for::ParallelFor, rehearsal::is_rehearsing, round::share};
 
 /// Who runs the tasks.
 #[derive(Clone, Copy)]
@@ -25,7 +25,7 @@ impl Workers {
     pub fn for_boxes(self, count: usize) -> Self {
         #[cfg(feature = "parallel")]
         if !self.is_serial()
-            && count >= WORTH_SHARING
+            && (count >= WORTH_SHARING || is_rehearsing())
             && (ParallelFor::installed().is_some() || rayon::current_num_threads() > 1)
         {
             return self;
@@ -45,21 +45,36 @@ impl Workers {
         self.for_boxes(count / 4)
     }
 
+    /// How many items make a task: the usual number, or fewer in a test. Results must not depend on it.
+    pub fn grain(self, usual: usize) -> usize {
+        #[cfg(feature = "parallel")]
+        if !self.is_serial() && is_rehearsing() {
+            return usual.div_ceil(32);
+        }
+        usual
+    }
+
     pub fn is_serial(self) -> bool {
         matches!(self, Self::Serial)
     }
 
     /// Calls `work` on each of the tasks.
-    pub fn run<I: Iterator<Item: Send> + Send>(self, tasks: I, work: impl Fn(I::Item) + Sync) {
+    #[track_caller]
+    pub fn run<I: Iterator<Item: Send> + Send>(self, mut tasks: I, work: impl Fn(I::Item) + Sync) {
+        // Behind references, the code of a task is compiled once, and not again for each way to run it.
+        self.run_each(&mut tasks, &work);
+    }
+
+    #[track_caller]
+    fn run_each<T: Send>(self, tasks: &mut (dyn Iterator<Item = T> + Send), work: &(dyn Fn(T) + Sync)) {
         match self {
-            Self::Serial => tasks.for_each(work),
-            #[cfg(feature = "parallel")]
-            Self::Parallel => {
-                if let Some(host) = ParallelFor::installed() {
-                    return host.run(tasks, work);
+            Self::Serial => {
+                for task in tasks {
+                    work(task)
                 }
-                on_rayon(tasks, work);
             }
+            #[cfg(feature = "parallel")]
+            Self::Parallel => share(tasks, work),
         }
     }
 }

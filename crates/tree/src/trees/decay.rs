@@ -10,13 +10,13 @@
 use alloc::vec::Vec;
 use core::ops::{ControlFlow, Range};
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::Simd;
 
 use crate::build::pack::LeafPlan;
 use crate::geometry::bounds::{Bounds, point_from};
 use crate::geometry::space::Space;
 use crate::lanes::float::{Float, FloatExt, greater, lesser};
-use crate::lanes::level::level;
+use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::query::window::{Sink, search};
 use crate::storage::leaf::Leaf;
@@ -149,7 +149,7 @@ impl Sample {
 
     fn add_search<B: Space>(&mut self, tree: Geometry<'_, B>, window: B) {
         let mut one = Self::default();
-        let outcome = dispatch!(level(), simd => search(simd, tree, window, &mut one));
+        let outcome = dispatch!(simd => search(simd, tree, window, &mut one));
         self.vain_tests += one.vain_tests;
         if outcome.is_continue() {
             self.tests += one.tests;

@@ -127,7 +127,7 @@ impl<B: Space, T> Editable<B, T> {
         let editor = &self.search.source;
         let workers = Workers::Parallel.for_entities(self.objects.len());
         lists.find(workers, editor.arena.borrow(), margin)?;
-        let tasks = self.objects.chunks_mut(crate::pairs::neighbors::ENTITIES_PER_TASK);
+        let tasks = self.objects.chunks_mut(workers.grain(crate::pairs::neighbors::ENTITIES_PER_TASK));
         workers.run(tasks, |objects| lists.call_back(&editor.slots, objects, &visit));
         Ok(())
     }

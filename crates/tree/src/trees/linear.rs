@@ -172,7 +172,8 @@ impl<B: Space> Linear<B> {
         use crate::pairs::neighbors::ENTITIES_PER_TASK;
         let workers = Workers::Parallel.for_entities(entities.len());
         self.list_neighbors(workers, margin, lists, entities.len())?;
-        let tasks = entities.chunks_mut(ENTITIES_PER_TASK).zip((0..).step_by(ENTITIES_PER_TASK));
+        let grain = workers.grain(ENTITIES_PER_TASK);
+        let tasks = entities.chunks_mut(grain).zip((0..).step_by(grain));
         workers
             .run(tasks, |(entities, first)| lists.call_back(&lists.slots, (first..).zip(entities), &visit));
         Ok(())

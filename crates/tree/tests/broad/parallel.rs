@@ -8,11 +8,11 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use quadrille::{Aabb, BroadPhase, Changes, Error, Handle, Pair, ParallelFor, Proxy};
 use quadrille_scenes::{Scene, oracle};
 
-use crate::common::{on_threads, sorted};
+use crate::common::{on_threads, sharing, sorted};
 
-/// The events of each step and the order of the trees after it, in a world large enough to be shared out.
+/// The events of each step and the order of the trees after it.
 fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
-    let mut rows = Scene::Balls.boxes(19_000, 1);
+    let mut rows = Scene::Balls.boxes(4000, 1);
     let (mut motion, mut broad, mut changes) =
         (Scene::Balls.motion(&rows, 1), BroadPhase::new(), Changes::new());
     let insert = |(i, &row): (usize, &[f32; 4])| {
@@ -63,8 +63,10 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
 #[test]
 fn every_way_to_run_gives_the_serial_events_and_a_host_starts_no_rayon_threads() {
     let serial = run(false);
-    for threads in [1, 2, 3, 8] {
-        assert!(on_threads(threads, || run(true)) == serial, "{threads} threads");
+    let run_shared = || sharing(&["edit/batch", "pairs/list", "broad/step"], || run(true));
+    assert!(on_threads(1, || run(true)) == serial);
+    for threads in [2, 3, 8] {
+        assert!(on_threads(threads, run_shared) == serial, "{threads} threads");
     }
 
     let tasks = Arc::new(AtomicUsize::new(0));
@@ -81,7 +83,7 @@ fn every_way_to_run_gives_the_serial_events_and_a_host_starts_no_rayon_threads()
     });
     let careless = ParallelFor::new(|count, task| [0, 0, count, usize::MAX].into_iter().for_each(task));
     for (name, host) in [("backwards", backwards), ("two threads", two_threads), ("careless", careless)] {
-        assert!(host.install(|| run(true)) == serial, "{name}");
+        assert!(host.install(run_shared) == serial, "{name}");
     }
     assert!(tasks.load(Relaxed) > 0);
     assert!(rayon::ThreadPoolBuilder::new().num_threads(1).build_global().is_ok());

@@ -1,5 +1,7 @@
 //! Probes by brute force, and one check of every kind of search that any tree must pass.
 
+use num_bigint::BigInt;
+use num_traits::float::FloatCore;
 use quadrille_scenes::oracle;
 
 use super::common::{MEASURABLE, Maker, Point, rows, sorted};
@@ -10,13 +12,16 @@ use super::face::{
 pub fn distance(point: Point, aabb: &Aabb) -> Option<f64> {
     let gap = |i: usize| f64::from(point[i].clamp(aabb.min[i], aabb.max[i])) - f64::from(point[i]);
     let scale = if (0..AXES).all(|i| gap(i).abs() < 1e-100) { 2f64.powi(600) } else { 1.0 };
-    Some((0..AXES).map(|i| (scale * gap(i)).powi(2)).sum::<f64>().sqrt() / scale)
+    let length = (0..AXES).map(|i| (scale * gap(i)).powi(2)).sum::<f64>().sqrt();
+    // A subnormal distance rounds up.
+    [length / scale, (length / scale).next_up()].into_iter().find(|distance| distance * scale >= length)
 }
 
-/// When a moving box first touches another.
-pub fn impact(start: &Aabb, direction: [f64; AXES], aabb: &Aabb) -> Option<f64> {
-    let (mut enter, mut leave) = (0.0, f64::INFINITY);
-    for (i, speed) in direction.into_iter().enumerate() {
+/// When a box that moves by `to - from` in each unit of time first touches another, up to the time `last`.
+pub fn impact(start: &Aabb, [from, to]: [Point; 2], last: Float, aabb: &Aabb) -> Option<f64> {
+    let (mut enter, mut leave) = (0.0, f64::from(last));
+    for i in 0..AXES {
+        let speed = f64::from(to[i]) - f64::from(from[i]);
         let near = f64::from(aabb.min[i]) - f64::from(start.max[i]);
         let far = f64::from(aabb.max[i]) - f64::from(start.min[i]);
         if speed != 0.0 {
@@ -26,7 +31,31 @@ pub fn impact(start: &Aabb, direction: [f64; AXES], aabb: &Aabb) -> Option<f64> 
             return None;
         }
     }
-    (enter <= leave).then_some(enter.abs())
+    let is_close = enter > 0.0 && (enter - leave).abs() <= 1e-14 * enter;
+    let touches = if is_close { touches_exactly(start, [from, to], last, aabb) } else { enter <= leave };
+    touches.then_some(enter.abs())
+}
+
+/// Whether the latest time of entry on a moving axis is no later than every time of leaving, in rational numbers.
+fn touches_exactly(start: &Aabb, [from, to]: [Point; 2], last: Float, aabb: &Aabb) -> bool {
+    // A fraction that is never reduced: its numerator, and its denominator, which is positive.
+    type Time = [BigInt; 2];
+    let least = Float::MIN_EXP - 2 * Float::MANTISSA_DIGITS as i32;
+    let whole = |value: Float| {
+        let (mantissa, exponent, sign) = value.integer_decode();
+        (BigInt::from(mantissa) * sign) << (i32::from(exponent) - least)
+    };
+    let (mut enters, mut leaves) = (Vec::<Time>::new(), Vec::<Time>::new());
+    leaves.extend(last.is_finite().then(|| [whole(last), whole(1.0)]));
+    for i in (0..AXES).filter(|&i| from[i] != to[i]) {
+        let speed = whole(to[i]) - whole(from[i]);
+        let [near, far] =
+            [whole(aabb.min[i]) - whole(start.max[i]), whole(aabb.max[i]) - whole(start.min[i])];
+        let (enter, leave, speed) = if to[i] > from[i] { (near, far, speed) } else { (-far, -near, -speed) };
+        enters.push([enter, speed.clone()]);
+        leaves.push([leave, speed]);
+    }
+    enters.iter().all(|[a, b]| leaves.iter().all(|[c, d]| a * d <= c * b))
 }
 
 /// A hit, and the distance by which it ranks.
@@ -107,7 +136,7 @@ pub fn check_queries<S: Source>(tree: &Search<S>, ids: &[S::Id], boxes: &[Aabb],
         tree.query(ray, &mut hits);
         assert_eq!(
             hits,
-            first(to_nearest, &|aabb| impact(&start, direction.map(f64::from), aabb)),
+            first(to_nearest, &|aabb| impact(&start, [[0.0; AXES], direction], Float::INFINITY, aabb)),
             "{ray:?}"
         );
         assert_eq!(tree.closest(ray), hits.first().copied(), "{ray:?}");

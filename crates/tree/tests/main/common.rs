@@ -191,6 +191,18 @@ pub fn on_threads<R: Send>(threads: usize, work: impl FnOnce() -> R + Send) -> R
     rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(work)
 }
 
+/// Runs `work` with even small jobs shared out, and checks that each of `jobs` really handed out tasks.
+#[cfg(feature = "parallel")]
+#[track_caller]
+pub fn sharing<R>(jobs: &[&str], work: impl FnOnce() -> R) -> R {
+    let (result, shared) = quadrille::share_all_work(work);
+    for job in jobs {
+        let is_job = |path: &&str| path.replace('\\', "/") == format!("{job}.rs");
+        assert!(shared.iter().any(is_job), "{job} shared no work, but {shared:?} did");
+    }
+    result
+}
+
 pub fn built(boxes: &[Aabb]) -> LinearQuadtree {
     let mut tree = LinearQuadtree::new();
     tree.rebuild(boxes).unwrap();
@@ -214,7 +226,7 @@ pub fn any_filters(rng: &mut Rng, count: usize) -> Vec<Filter> {
 }
 
 /// Bullets that overlap and may not pair, with a few targets among them, as a box and a filter for each number.
-pub const CROWDS: [fn(usize) -> (Aabb, Filter); 5] = [
+pub const CROWDS: [fn(usize) -> (Aabb, Filter); 7] = [
     |i| (bullet(i, 0), if i % 2000 == 7 { Filter::new(2, 1) } else { Filter::new(1, !1) }),
     |i| (bullet(i, 0), Filter { group: u32::from(i % 2000 != 7), ..Filter::default() }),
     // Too many muzzles for each to be a layer.
@@ -229,6 +241,19 @@ pub const CROWDS: [fn(usize) -> (Aabb, Filter); 5] = [
         (
             bullet(i, 0),
             if i < 10 { Filter::new(8, !0) } else { [Filter::new(1, !1), Filter::new(2, 8)][i % 2] },
+        )
+    },
+    // Many groups, which must not hide that there are just two kinds.
+    |i| {
+        let kind =
+            if i < 10 { Filter::new(8, !0) } else { [Filter::new(1, 26), Filter::new(2, 4)][i / 3 % 2] };
+        (bullet(i, 0), Filter { group: 1 + i as u32 % 50, ..kind })
+    },
+    // Two kinds that would pair, but for their one group.
+    |i| {
+        (
+            bullet(i, 0),
+            Filter { group: u32::from(i % 2000 > 1), ..[Filter::new(1, 2), Filter::new(2, 1)][i % 2] },
         )
     },
     // Every bullet has a mask of its own.

@@ -3,6 +3,7 @@
 use num_rational::BigRational as Ratio;
 use proptest::prelude::*;
 
+use super::brute::impact;
 use super::common::*;
 use super::face::{AXES, Aabb, Circle, Float, Hit, Nearest, Ray, Region};
 use super::layouts::{Trees, each, positions};
@@ -25,6 +26,21 @@ proptest! {
     #![proptest_config(config(60))]
 
     #[test]
+    fn a_line_that_passes_a_corner_by_a_hair_is_decided_exactly(seed: u64) {
+        // Tenths do not fit a float, so lines that seem to go through a corner pass it on either side.
+        let mut rng = quadrille_scenes::Rng::new(seed);
+        let [from, step]: [[i32; AXES]; 2] = [(); 2].map(|()| [(); AXES].map(|()| rng.below(19) as i32 - 9));
+        let at = |time: i32| -> Point { std::array::from_fn(|axis| (from[axis] + time * step[axis]) as Float / 10.0) };
+        let corner = |time| Aabb::from(at(time)).union(&Aabb::from(at(time)).translated([(); AXES].map(|()| rng.below(3) as Float - 1.0)));
+        let boxes = Vec::from_iter((0..12).map(corner));
+        let (trees, direction) = (Trees::of(&boxes), step.map(|along| along as Float / 10.0));
+        for (ray, step, last) in [(Ray::new(at(0), direction), [[0.0; AXES], direction], Float::INFINITY), (Ray::segment(at(0), at(10)), [at(0), at(10)], 1.0)] {
+            let expected = Vec::from_iter((0..12).filter(|&id| impact(&at(0).into(), step, last, &boxes[id as usize]).is_some()));
+            prop_assert_eq!(sorted(&Vec::from_iter(trees.hits(ray).iter().map(|hit| hit.id))), expected, "{:?}", ray);
+        }
+    }
+
+    #[test]
     fn a_nearest_distance_is_the_least_radius_that_reaches_the_box(seed: u64) {
         let mut maker = Maker::new(seed);
         let (boxes, spot) = (maker.boxes(40), maker.spot());
@@ -34,8 +50,9 @@ proptest! {
         // Distances are worked out in `f64`.
         let hair = exact(1.0) + exact(1e-15);
         prop_assert!(squares.is_sorted_by(|a, b| *a <= b * &hair || *a < Ratio::from_float(f64::MIN_POSITIVE).unwrap().pow(2)));
+        prop_assert!(hits.iter().all(|hit| trees.find(Circle::new(spot, hit.distance)).contains(&hit.id)));
         for (hit, square) in hits.iter().zip(&squares).filter(|(hit, _)| is_precise(hit.distance)) {
-            prop_assert!(trees.find(Circle::new(spot, hit.distance)).contains(&hit.id));
+
             prop_assert!(exact(hit.distance).pow(2) * &hair >= *square);
             prop_assert!(hit.distance == 0.0 || exact(hit.distance.next_down()).pow(2) < square * &hair);
         }
@@ -69,5 +86,14 @@ fn hits_that_round_to_one_distance_still_come_nearest_first() {
         assert_eq!([ids(walls.hits(ray)), ids(points.hits(nearest))], [expected.clone(), expected]);
         assert_eq!(each!(walls, |tree| ids(positions(tree.closest(ray)))), [[99]; 3]);
         assert_eq!(walls.linear.closest(ray.refine(|_, distance| Some(distance))).unwrap().id, 99);
+    }
+}
+
+#[test]
+fn the_least_distances_reach_their_boxes() {
+    let boxes = Vec::from_iter((1..9).map(|units| Aabb::from_point([Float::from_bits(units); AXES])));
+    let trees = Trees::of(&boxes);
+    for hit in trees.hits(Nearest::new([0.0; AXES], 8)) {
+        assert!(trees.find(Circle::new([0.0; AXES], hit.distance)).contains(&hit.id), "{hit:?}");
     }
 }

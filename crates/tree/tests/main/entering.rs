@@ -45,14 +45,18 @@ proptest! {
         let direction: Point = from_fn(|_| [0.0, -0.0, 1.0, -1.0, 2.0, -4.0][rng.below(6)]);
         let sweep = Ray::sweep(body, direction).entering();
         let mut expected = Vec::from_iter((0..70).filter_map(|id| Some((played(&body, direction, &boxes[id])?, id as u32))));
-        expected.sort_by(|a, b| a.partial_cmp(b).unwrap());
+        let faces_met = |time: Float, aabb: &Aabb| {
+            let there = moved(&body, direction, time);
+            let depths = (0..AXES).flat_map(|i| [(i, there.max[i] - aabb.min[i]), (i, aabb.max[i] - there.min[i])]);
+            Vec::from_iter(depths.filter(|&(_, own)| own == depth(&there, aabb)).map(|(axis, _)| axis))
+        };
+        let rank = |&(time, id): &(Float, u32)| (time, faces_met(time, &boxes[id as usize]).len() > 1, id);
+        expected.sort_by(|a, b| rank(a).partial_cmp(&rank(b)).unwrap());
         prop_assert_eq!(Vec::from_iter(trees.hits(sweep).iter().map(|hit| (hit.distance, hit.id))), &expected[..]);
 
         for (id, aabb) in (0..).zip(&boxes) {
             let normal = expected.iter().find(|hit| hit.1 == id).map(|&(time, _)| {
-                let there = moved(&body, direction, time);
-                let is_met = |i: usize| (there.max[i] - aabb.min[i]).min(aabb.max[i] - there.min[i]) == depth(&there, aabb);
-                let axis = (0..AXES).find(|&i| is_met(i)).unwrap();
+                let axis = faces_met(time, aabb)[0];
                 from_fn(|i| if i == axis { -direction[i].signum() } else { 0.0 })
             });
             prop_assert_eq!(sweep.normal(*aabb), normal);

@@ -207,3 +207,41 @@ fn what_is_no_frustum_is_refused() {
     assert_eq!(Frustum::from_planes(&[[1.0; 4]; 257]), refused);
     assert_eq!(Frustum::from_rotated_box([0.0; 3], [1.0; 3], [[1.0, 0.0, 0.0]; 3]), refused);
 }
+
+#[test]
+fn a_far_plane_that_the_matrix_cannot_hold_loses_nothing() {
+    let rng = &mut Rng::new(1);
+    let near: Float = 0.01;
+    for far in [100.0, 1e4, 1e5, 1e9, 1e14] {
+        for _ in 0..200 {
+            let (axes, eye): (_, Point) = (rotation(rng), from_fn(|_| rng.range(-50.0, 50.0).into()));
+            let at = |depth: Float| {
+                Aabb::from_point(from_fn(|i| eye[i] + depth * (axes[2][i] + 0.5 * axes[0][i])))
+            };
+            let slope = far / (far - near);
+            let gl = perspective((far + near) / (far - near), -2.0 * near * slope);
+            for frustum in [
+                Frustum::from_view_projection(turned(perspective(slope, -near * slope), axes, eye)).unwrap(),
+                Frustum::from_view_projection_gl(turned(gl, axes, eye)).unwrap(),
+            ] {
+                assert!(frustum.overlaps(&at(0.99 * far)) && !frustum.overlaps(&at(-1.0)), "{far}");
+                assert!(far > 100.0 || !frustum.overlaps(&at(1.1 * far)));
+            }
+        }
+    }
+}
+
+#[test]
+fn a_box_that_is_one_float_beyond_the_tip_is_not_found() {
+    // These meet at x = tip + 1/3, which no float holds.
+    for tip in [0.0, 1e5] {
+        let planes = [[2.0, 1.0], [-2.0, 1.0], [0.0, -1.0]].map(|[y, z]| [-3.0, y, z, 3.0 * tip + 1.0]);
+        let slab = |x: Float| Aabb::new([x, -9.0, -9.0], [x + 1.0, 9.0, 9.0]);
+        let third: Float = tip + 1.0 / 3.0;
+        // In `f64` the stated bound is wider than one float.
+        let hair = if size_of::<Float>() == 4 { 0.0 } else { 1e-14 * third };
+        let beyond = if f64::from(third) - f64::from(tip) > 1.0 / 3.0 { third } else { third.next_up() };
+        let trees = Trees::of(&[slab(beyond + hair), slab(beyond.next_down().next_down())]);
+        assert_eq!(trees.find(Frustum::from_planes(&planes).unwrap()), [1]);
+    }
+}

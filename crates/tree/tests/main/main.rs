@@ -30,6 +30,7 @@ mod float_mode;
 mod history;
 mod layers;
 mod linear;
+mod memory;
 mod panics;
 #[cfg(feature = "parallel")]
 mod parallel;
@@ -43,6 +44,7 @@ mod saved;
 mod search;
 mod soak;
 mod sums;
+mod walking;
 
 on_other_faces! {
     every: {
@@ -70,6 +72,7 @@ on_other_faces! {
         mod search;
         mod soak;
         mod sums;
+        mod walking;
     }
     flat: {
         mod polygons;

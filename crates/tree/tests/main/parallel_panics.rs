@@ -10,8 +10,8 @@ use super::face::{
 };
 use crate::fuse::Fuse;
 
-/// So many tiles a side are enough to be shared out.
-const SIDE: usize = 135;
+/// So many tiles a side make several tasks.
+const SIDE: usize = 50;
 const PAIRS: usize = (SIDE - 1) * (4 * SIDE - 2);
 
 fn floor() -> Quadtree<usize> {
@@ -24,6 +24,9 @@ fn crowd() -> BroadPhase<()> {
     tiles(SIDE, 0.0).into_iter().for_each(|tile| _ = broad.insert(Proxy::moving(tile), ()).unwrap());
     broad
 }
+
+const CALLBACK_JOBS: [&str; 5] =
+    ["support/lists", "pairs/pass", "pairs/list", "trees/linear", "trees/editable"];
 
 fn survive_callbacks() {
     let (fuse, linear, edited) = (Fuse::default(), built(&tiles(SIDE, 0.0)), floor());
@@ -57,13 +60,13 @@ fn survive_callbacks() {
 #[test]
 fn a_callback_may_panic_on_rayon() {
     on_threads(3, || {
-        survive_callbacks();
+        sharing(&CALLBACK_JOBS, survive_callbacks);
         let (fuse, edited, broad) = (Fuse::default(), floor(), crowd());
         let call = |tree: &mut Quadtree<usize>| tree.par_iter_mut().for_each(|_| fuse.burn());
         fuse.try_everywhere(|| edited.clone(), call, |tree| tree.validate().unwrap());
 
         let call = |(broad, changes): &mut (BroadPhase<()>, Changes)| {
-            broad.par_step_with(changes, |_, _, _| fuse.holds()).unwrap();
+            sharing(&["pairs/list"], || broad.par_step_with(changes, |_, _, _| fuse.holds())).unwrap();
         };
         fuse.try_everywhere(
             || (broad.clone(), Changes::new()),
@@ -82,7 +85,7 @@ fn a_callback_may_panic_on_a_job_system_that_would_swallow_it() {
     let swallowing = ParallelFor::new(|count, task| {
         (0..count).rev().for_each(|index| _ = catch_unwind(AssertUnwindSafe(|| task(index))));
     });
-    swallowing.install(survive_callbacks);
+    swallowing.install(|| sharing(&CALLBACK_JOBS, survive_callbacks));
 }
 
 #[test]
@@ -99,7 +102,9 @@ fn a_job_system_may_panic_halfway_through_an_edit() {
     boxes.reverse();
     let moves: Vec<(Handle, Aabb)> = edited.objects().handles().zip(boxes.iter().copied()).collect();
 
-    let call = |tree: &mut LinearQuadtree| host.install(|| tree.par_rebuild(&boxes)).unwrap();
+    let call = |tree: &mut LinearQuadtree| {
+        host.install(|| sharing(&["build/refit"], || tree.par_rebuild(&boxes))).unwrap()
+    };
     fuse.try_everywhere(
         || linear.clone(),
         call,
@@ -108,7 +113,9 @@ fn a_job_system_may_panic_halfway_through_an_edit() {
         },
     );
 
-    let call = |tree: &mut Quadtree<usize>| host.install(|| tree.par_update_many(&moves)).unwrap();
+    let call = |tree: &mut Quadtree<usize>| {
+        host.install(|| sharing(&["edit/batch"], || tree.par_update_many(&moves))).unwrap()
+    };
     fuse.try_everywhere(
         || edited.clone(),
         call,
@@ -119,7 +126,12 @@ fn a_job_system_may_panic_halfway_through_an_edit() {
     );
 
     let call = |(broad, changes): &mut (BroadPhase<()>, Changes)| {
-        host.install(|| broad.par_update_many(&moves).and(broad.par_step(changes))).unwrap();
+        host.install(|| {
+            sharing(&["edit/batch", "pairs/list"], || {
+                broad.par_update_many(&moves).and(broad.par_step(changes))
+            })
+        })
+        .unwrap();
     };
     fuse.try_everywhere(
         || (broad.clone(), Changes::new()),

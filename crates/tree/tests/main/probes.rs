@@ -9,13 +9,14 @@ use super::layouts::{Trees, agreed, ask, each, positions};
 
 const COUNTS: [usize; 9] = [0, 1, 2, 10, 64, 65, 150, 5000, usize::MAX];
 
-/// An exact shape that misses some objects, and gives others a distance that is farther, nearer or NaN.
+/// An exact shape that misses some objects, and gives others a distance that is farther, nearer, NaN or infinite.
 fn exact(id: u32, distance: Float) -> Option<Float> {
-    [None, Some(distance), Some(distance * 3.0 + 1e-3), Some(-1.0), Some(Float::NAN)][id as usize % 5]
+    [None, Some(distance), Some(distance * 3.0 + 1e-3), Some(-1.0), Some(Float::NAN), Some(Float::INFINITY)]
+        [id as usize % 6]
 }
 
 fn refined(&(rank, hit): &Ranked, reach: Float) -> Option<Ranked> {
-    let distance = exact(hit.id, hit.distance).filter(|&distance| distance <= reach)?;
+    let distance = exact(hit.id, hit.distance).filter(|&distance| distance <= reach.min(Float::MAX))?;
     Some(if distance > hit.distance { (distance.into(), Hit { distance, ..hit }) } else { (rank, hit) })
 }
 
@@ -65,13 +66,12 @@ proptest! {
         let trees = Trees::of(&boxes);
         for _ in 0..3 {
             let (from, to, body, direction) = (maker.spot(), maker.spot(), maker.aabb(), direction(&mut maker));
-            let step = std::array::from_fn(|i| f64::from(to[i]) - f64::from(from[i]));
             for (ray, start, velocity, end) in [
-                (Ray::new(from, direction), from.into(), direction.map(f64::from), Float::INFINITY),
-                (Ray::sweep(body, direction), body, direction.map(f64::from), Float::INFINITY),
-                (Ray::segment(from, to), from.into(), step, 1.0),
+                (Ray::new(from, direction), from.into(), [xy(0.0, 0.0), direction], Float::INFINITY),
+                (Ray::sweep(body, direction), body, [xy(0.0, 0.0), direction], Float::INFINITY),
+                (Ray::segment(from, to), from.into(), [from, to], 1.0),
             ] {
-                compare!(trees, &boxes, maker, ray, end, to_nearest, |aabb| impact(&start, velocity, aabb));
+                compare!(trees, &boxes, maker, ray, end, to_nearest, |aabb| impact(&start, velocity, end, aabb));
             }
         }
     }

@@ -11,7 +11,7 @@ fn ids_below<I: Position + quadrille::Id>(part: Part<'_, I>, below: &[Vec<u32>])
     part.boxes().map(|(id, _)| id.position()).chain(below.concat()).collect()
 }
 
-fn check<S: WholeTree<Id: Position>>(tree: &Search<S>, boxes: &[Aabb]) {
+fn check<S: WholeTree<Id: Position> + Sync>(tree: &Search<S>, boxes: &[Aabb]) {
     let mut lists = vec![vec![7]; 3];
     tree.fold(&mut lists, ids_below);
     let everything = tree.root().map_or(Vec::new(), |root| sorted(&lists[root.index()]));
@@ -38,7 +38,8 @@ fn check<S: WholeTree<Id: Position>>(tree: &Search<S>, boxes: &[Aabb]) {
     #[cfg(feature = "parallel")]
     {
         let mut twin = Vec::new();
-        tree.par_fold(&mut twin, ids_below);
+        let jobs: &[&str] = if boxes.len() > 16 * 32 { &["storage/fold"] } else { &[] };
+        on_threads(2, || sharing(jobs, || tree.par_fold(&mut twin, ids_below)));
         assert_eq!(twin, lists);
     }
 }
@@ -58,7 +59,7 @@ proptest! {
 
 #[test]
 fn most_indices_of_a_large_tree_are_used() {
-    let boxes = scene(quadrille_scenes::Scene::Clusters, 40_000);
+    let boxes = scene(quadrille_scenes::Scene::Clusters, 10_000);
     let (tree, mut values) = (built(&boxes), Vec::new());
     check(&tree, &boxes);
     tree.fold(&mut values, |_, _| ());

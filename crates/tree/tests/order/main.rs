@@ -27,30 +27,34 @@ on_other_faces! {
     flat: {}
 }
 
-use std::fmt::Debug;
-
 use quadrille::{SimdLimit, limit_simd};
 
-/// Gives a checksum of the hashes that every level and thread count agree on.
-fn agreed<T: Debug + PartialEq + Send>(find: fn(bool) -> T) -> u32 {
-    let first = find(false);
-    if cfg!(target_arch = "x86_64") {
-        for limit in [SimdLimit::Sse2, SimdLimit::Sse42, SimdLimit::Avx2] {
-            limit_simd(limit);
-            assert_eq!(find(false), first, "{limit:?}");
-        }
-        limit_simd(SimdLimit::Best);
-    }
-    #[cfg(feature = "parallel")]
-    for threads in [1, 2, 3, 8] {
-        assert_eq!(common::on_threads(threads, || find(true)), first, "{threads} threads");
-    }
-    crc32fast::hash(format!("{first:?}").as_bytes())
+/// The jobs that the parallel calls must share out.
+#[cfg(feature = "parallel")]
+const JOBS: [&str; 7] = [
+    "build/survey",
+    "build/builder",
+    "build/sort",
+    "build/refit",
+    "edit/batch",
+    "edit/rebuild",
+    "pairs/list",
+];
+
+/// Makes calls, in parallel or not, and describes what they gave.
+type Find = fn(bool) -> String;
+
+/// Runs each on a thread of its own.
+fn on_all(finds: &[Find], run: impl Fn(Find) -> String + Sync) -> Vec<String> {
+    std::thread::scope(|scope| {
+        let threads = Vec::from_iter(finds.iter().map(|find| scope.spawn(|| run(*find))));
+        threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+    })
 }
 
 /// What a slanted box finds in 3D, where a vector filter comes before the exact test.
 #[cfg(feature = "3d")]
-fn culled(_: bool) -> Vec<u32> {
+fn culled() -> Vec<u32> {
     use quadrille::d3::{Aabb, Frustum, LinearOctree};
 
     let boxes: Vec<Aabb> = quadrille_scenes::Scene::Gas.solids(5000, 1).into_iter().map(Aabb::from).collect();
@@ -64,18 +68,35 @@ fn culled(_: bool) -> Vec<u32> {
 
 #[test]
 fn the_order_is_the_same_on_every_level_and_thread_count() {
-    let (found, pinned): (Vec<u32>, Vec<u32>) = [
-        (agreed(orders::Orders::find), 3_353_964_325),
+    let cases: &[(Find, u32)] = &[
+        (|parallel| format!("{:?}", orders::Orders::find(parallel)), 3_131_756_590),
         #[cfg(feature = "3d")]
-        (agreed(d3::orders::Orders::find), 3_273_866_405),
+        (|parallel| format!("{:?}", d3::orders::Orders::find(parallel)), 2_175_686_236),
         #[cfg(feature = "f64")]
-        (agreed(d2_f64::orders::Orders::find), 3_046_181_722),
+        (|parallel| format!("{:?}", d2_f64::orders::Orders::find(parallel)), 4_111_222_363),
         #[cfg(all(feature = "3d", feature = "f64"))]
-        (agreed(d3_f64::orders::Orders::find), 1_330_515_418),
+        (|parallel| format!("{:?}", d3_f64::orders::Orders::find(parallel)), 3_463_549_917),
         #[cfg(feature = "3d")]
-        (agreed(culled), 1_878_438_981),
-    ]
-    .into_iter()
-    .unzip();
+        (|_| format!("{:?}", culled()), 1_878_438_981),
+    ];
+    let (finds, pinned): (Vec<Find>, Vec<u32>) = cases.iter().copied().unzip();
+    let first = on_all(&finds, |find| find(false));
+    if cfg!(target_arch = "x86_64") {
+        for limit in [SimdLimit::Sse2, SimdLimit::Sse42, SimdLimit::Avx2] {
+            limit_simd(limit);
+            assert_eq!(on_all(&finds, |find| find(false)), first, "{limit:?}");
+        }
+        limit_simd(SimdLimit::Best);
+    }
+    #[cfg(feature = "parallel")]
+    for threads in [1, 2, 3, 8] {
+        // The frustum, which comes last, has no parallel call.
+        let faces = &finds[..finds.len() - usize::from(cfg!(feature = "3d"))];
+        let jobs: &[&str] = if threads > 1 { &JOBS } else { &[] };
+        let found =
+            on_all(faces, |find| common::on_threads(threads, || common::sharing(jobs, || find(true))));
+        assert_eq!(found, first[..faces.len()], "{threads} threads");
+    }
+    let found = Vec::from_iter(first.iter().map(|answers| crc32fast::hash(answers.as_bytes())));
     assert_eq!(found, pinned, "if the order was meant to change, pin the new numbers");
 }

@@ -43,7 +43,7 @@ impl<B: Face> Grid<B> {
     /// A frame without checks or limits: finds the pairs of `boxes`, which must be finite and not inverted.
     pub fn find_pairs(&mut self, boxes: &[B]) {
         self.fill(boxes);
-        self.search_all(usize::MAX, &mut ());
+        self.search_all(usize::MAX);
     }
 
     /// The pairs last found, with either id first.
@@ -73,8 +73,8 @@ impl<B: Face> Grid<B> {
         }
     }
 
-    fn search_all(&mut self, limit: usize, meter: &mut impl Meter) {
-        dispatch!(Level::new(), simd => self.search(simd, limit, meter));
+    fn search_all(&mut self, limit: usize) {
+        dispatch!(Level::new(), simd => self.search(simd, limit));
     }
 
     /// The boxes that could overlap a window, one run a row.
@@ -124,45 +124,58 @@ impl<B: Face> Grid<B> {
 
     /// Tests each box against the later ones that it could reach, until there are more than `limit` pairs.
     #[inline(always)]
-    fn search<S: Simd>(&mut self, simd: S, limit: usize, meter: &mut impl Meter) {
-        let (cells @ Cells { x, y, .. }, starts) = (self.cells, &self.starts[..]);
+    fn search<S: Simd>(&mut self, simd: S, limit: usize) {
+        let (cells, starts) = (self.cells, &self.starts[..]);
         let sorted = Sorted::<B>::new(&self.coordinates, &self.ids);
         let mut found = 0;
         for slot in 0..self.staged.len() {
             let aabb = sorted.get(slot);
-            let [min, max] = aabb.corners();
-            let start = |column: u32, row: u32, layer: u32| {
-                starts[cells.number(column, row, layer) as usize] as usize
-            };
-            let mut scan = inlined(
+            later_runs(
+                cells,
+                starts,
+                slot,
+                aabb,
                 #[inline(always)]
-                |run: Range<usize>| {
-                    meter.count(1, run.len());
+                |run| {
                     found = sorted.scan(simd, aabb, sorted.ids[slot], run, &mut self.pairs, found);
                 },
             );
-            let (left, right) = (x.first_reaching(min[0]), x.cell(max[0]) + 1);
-            let (mut row, last_row) = (y.cell(min[1]), y.cell(max[1]));
-            let layer = cells.layer(min);
-            scan(slot + 1..start(right, row, layer));
-            // Scanning the next row in vain costs less than mispredicting whether the box reaches it.
-            loop {
-                row += 1;
-                scan(start(left, row, layer)..start(right, row, layer));
-                if row >= last_row {
-                    break;
-                }
-            }
-            for layer in layer + 1..cells.layer(max) + 1 {
-                for row in y.first_reaching(min[1])..last_row + 1 {
-                    scan(start(left, row, layer)..start(right, row, layer));
-                }
-            }
             if found > limit {
                 break;
             }
         }
         self.found = found;
+    }
+}
+
+/// Gives `scan` the runs of later boxes that the box in a slot could reach.
+#[inline(always)]
+fn later_runs<B: Face>(
+    cells: Cells<B>,
+    starts: &[u32],
+    slot: usize,
+    aabb: B,
+    mut scan: impl FnMut(Range<usize>),
+) {
+    let (Cells { x, y, .. }, [min, max]) = (cells, aabb.corners());
+    let start =
+        |column: u32, row: u32, layer: u32| starts[cells.number(column, row, layer) as usize] as usize;
+    let (left, right) = (x.first_reaching(min[0]), x.cell(max[0]) + 1);
+    let (mut row, last_row) = (y.cell(min[1]), y.cell(max[1]));
+    let layer = cells.layer(min);
+    scan(slot + 1..start(right, row, layer));
+    // Scanning the next row in vain costs less than mispredicting whether the box reaches it.
+    loop {
+        row += 1;
+        scan(start(left, row, layer)..start(right, row, layer));
+        if row >= last_row {
+            break;
+        }
+    }
+    for layer in layer + 1..cells.layer(max) + 1 {
+        for row in y.first_reaching(min[1])..last_row + 1 {
+            scan(start(left, row, layer)..start(right, row, layer));
+        }
     }
 }
 
@@ -188,7 +201,7 @@ impl<B: Face> Layout<B> for Grid<B> {
     }
 
     fn pairs(&mut self) -> Result<usize, Error> {
-        self.search_all(quadrille::DEFAULT_LIMIT, &mut ());
+        self.search_all(quadrille::DEFAULT_LIMIT);
         check_room(self.found).inspect_err(|_| self.found = 0)?;
         Ok(self.found)
     }
@@ -205,19 +218,16 @@ impl<B: Face> Layout<B> for Grid<B> {
 
     fn pair_work(&mut self) -> Work {
         let mut work = Work::default();
-        self.search_all(quadrille::DEFAULT_LIMIT, &mut work);
+        let sorted = Sorted::<B>::new(&self.coordinates, &self.ids);
+        for slot in 0..self.staged.len() {
+            later_runs(self.cells, &self.starts, slot, sorted.get(slot), |run| work.count(1, run.len()));
+        }
         work
     }
 
     fn bytes(&self) -> usize {
         size_of_val(&self.starts[..]) + self.ids.len() * (size_of::<B>() + size_of::<u32>())
     }
-}
-
-/// Lets a closure be marked `#[inline(always)]`, which only an argument can be. It needs that to use vectors.
-#[inline(always)]
-fn inlined<F>(closure: F) -> F {
-    closure
 }
 
 /// The boxes in cell order.
