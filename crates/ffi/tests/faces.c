@@ -96,6 +96,12 @@ static double note_hit(uint32_t id, double distance, void *context) {
     return ++cast->hits == cast->most ? -1 : cast->shortens ? distance : INFINITY;
 }
 
+static double note_first(uint32_t id, double distance, void *first) {
+    (void)distance;
+    *(uint32_t *)first = id;
+    return -1;
+}
+
 // The directions are powers of two or 0, so the distances are exact.
 static void rays_alone_and_in_batches(TYPE(Batch) * batch) {
     TYPE(Probe) probes[QUERIES];
@@ -134,24 +140,40 @@ static void rays_alone_and_in_batches(TYPE(Batch) * batch) {
     }
 }
 
-static void a_box_slides_along_a_floor_and_lands_on_it(void) {
-    Box floor;
-    double min[AXES], max[AXES], along[AXES] = {1}, down[AXES] = {0, -1};
-    for (int axis = 0; axis < AXES; axis++) {
-        floor.at.min[axis] = -9, floor.at.max[axis] = axis == 1 ? 0 : 9;
-        min[axis] = 0, max[axis] = 1;
-    }
 #if defined(FACE_2f32) || defined(FACE_3f32)
-    TYPE(BoxD) body = {EACH(min), EACH(max)};
+typedef TYPE(BoxD) Body;
 #else
-    TYPE(Box) body = {EACH(min), EACH(max)};
+typedef TYPE(Box) Body;
 #endif
-    TYPE(Probe) slide = QD(probe_sweep)(body, EACH(along), 5), fall = QD(probe_sweep)(body, EACH(down), 5);
-    CHECK(QD(probe_normal)(slide, floor.box, NULL));
-    slide.entering = fall.entering = true;
-    Float normal[AXES];
-    CHECK(!QD(probe_normal)(slide, floor.box, normal));
-    CHECK(QD(probe_normal)(fall, floor.box, normal) && normal[0] == 0 && normal[1] == 1);
+
+// A tile of a floor whose top is at y = 4.
+static Box tile(int left) {
+    Box made;
+    for (int axis = 0; axis < AXES; axis++) made.at.min[axis] = -9, made.at.max[axis] = 9;
+    made.at.min[0] = (Float)left, made.at.max[0] = (Float)left + 1, made.at.max[1] = 4;
+    return made;
+}
+
+// A body stands on the second tile at its seam with the first, and then is sunk into both by one rounding.
+static void a_box_slides_over_a_seam_and_lands_on_the_floor(void) {
+    Float sunk = sizeof(Float) == sizeof(float) ? nextafterf(4, 0) : nextafter(4, 0);
+    for (int is_sunk = 0; is_sunk < 2; is_sunk++) {
+        double min[AXES] = {1, is_sunk ? sunk : 4}, max[AXES] = {1.5, 6}, along[AXES] = {-1}, slant[AXES] = {-1, -0.1};
+        for (int axis = 2; axis < AXES; axis++) max[axis] = 1;
+        Body body = {EACH(min), EACH(max)};
+        TYPE(Probe) slide = QD(probe_sweep)(body, EACH(along), 5), fall = QD(probe_sweep)(body, EACH(slant), 5);
+        CHECK(QD(probe_normal)(slide, tile(0).box, NULL));
+        slide.entering = fall.entering = true;
+        Box floor[] = {tile(0), tile(1)};
+        OK(QD(tree_refresh)(tree, (QdBoxArray){floor, 2, 0, false}));
+        Cast slid = {0, -1, false, INFINITY};
+        OK(QD(tree_cast)(tree, slide, note_hit, &slid));
+        CHECK(slid.hits == 0);
+        uint32_t first = UINT32_MAX;
+        Float normal[AXES];
+        OK(QD(tree_cast)(tree, fall, note_first, &first));
+        CHECK(first < 2 && QD(probe_normal)(fall, floor[first].box, normal) && normal[0] == 0 && normal[1] == 1);
+    }
 }
 
 #if AXES == 3
@@ -171,6 +193,17 @@ static void solid_regions(void) {
         CHECK(!memcmp(counts, EXPECTED[at], sizeof counts));
     }
     CHECK(QD(tree_query)(tree, QD(region_frustum)(ZEROS), tick, NULL) == QD_ERROR_ARGUMENT);
+}
+
+// In floats, the matrix of a camera that sees from 0.01 to 100,000 cannot say just where its far plane is.
+static void a_far_plane_loses_nothing_to_rounding(void) {
+    const Float near = (Float)0.01, far = 1e5, scale = far / (near - far);
+    const Float matrix[16] = {1, 0, 0, 0, 0, 1, 0, 0, 0, 0, scale, -1, 0, 0, scale * near, 0};
+    static const Float POINTS[][6] = {{0, 0, -9e4, 0, 0, -9e4}, {0, 0, 9e4, 0, 0, 9e4}};
+    int counts[2] = {0};
+    OK(QD(tree_refresh)(tree, (QdBoxArray){POINTS, 2, 0, false}));
+    OK(QD(tree_query)(tree, QD(region_frustum)(matrix), tick, counts));
+    CHECK(counts[0] == 1 && counts[1] == 0);
 }
 #endif
 
@@ -242,9 +275,10 @@ int main(void) {
     fill(), a_rollback_gives_the_same_events();
     fill(), a_saved_tree_comes_back_unless_damaged();
     fill(), bounds_hold_all_until_cleared();
-    a_box_slides_along_a_floor_and_lands_on_it();
+    a_box_slides_over_a_seam_and_lands_on_the_floor();
 #if AXES == 3
     solid_regions();
+    a_far_plane_loses_nothing_to_rounding();
 #endif
     OK(QD(batch_destroy)(batch));
     OK(QD(tree_destroy)(tree));

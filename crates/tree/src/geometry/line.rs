@@ -129,22 +129,33 @@ impl<B: Space> Slabs<B> {
         moving_axes().all(|entered| {
             moving_axes().filter(|&left| left != entered).all(|left| {
                 // In the plane of the two axes, mirrored so that the line goes up and to the right.
-                let point = |x: f64, y: f64, z: f64| Coord3D {
-                    x: x * direction[entered].signum(),
-                    y: y * direction[left].signum(),
-                    z,
-                };
-                let from = point(sides(&start, entered)[1].wide(), sides(&start, left)[0].wide(), 1.0);
-                let corner = point(sides(aabb, entered)[0].wide(), sides(aabb, left)[1].wide(), 1.0);
+                let mirrored =
+                    |x: f64, y: f64| [x * direction[entered].signum(), y * direction[left].signum()];
+                let from = mirrored(sides(&start, entered)[1].wide(), sides(&start, left)[0].wide());
+                let corner = mirrored(sides(aabb, entered)[0].wide(), sides(aabb, left)[1].wide());
                 // The determinant of two points and a direction, or a third point, says on which side the corner is.
-                let heading = match end {
-                    Some(end) => point(end[entered].wide(), end[left].wide(), 1.0),
-                    None => point(direction[entered], direction[left], 0.0),
+                let [from, heading, corner] = match end {
+                    Some(end) => {
+                        enlarged([from, mirrored(end[entered].wide(), end[left].wide()), corner], 1.0)
+                    }
+                    None => {
+                        let [from, corner] = enlarged([from, corner], 1.0);
+                        let [heading] = enlarged([mirrored(direction[entered], direction[left])], 0.0);
+                        [from, heading, corner]
+                    }
                 };
-                passes(orient3d(from, heading, corner, point(0.0, 0.0, 0.0)), [entered, left])
+                passes(orient3d(from, heading, corner, Coord3D { x: 0.0, y: 0.0, z: 0.0 }), [entered, left])
             })
         })
     }
+}
+
+/// Points of a plane at the height `z`, all scaled by one power of two so that the largest coordinate is near 2^480.
+/// The products of their coordinates then neither overflow nor underflow, which keeps a determinant exact.
+fn enlarged<const N: usize>(points: [[f64; 2]; N], z: f64) -> [Coord3D<f64>; N] {
+    let largest = points.as_flattened().iter().fold(0.0, |largest, value| greater(largest, value.abs()));
+    let scale = f64::power_of_two((480 - largest.exponent()).min(f64::BIAS));
+    points.map(|[x, y]| Coord3D { x: x * scale, y: y * scale, z })
 }
 
 /// The side of a box at which a line enters its slab on one axis, and the side at which it leaves.
