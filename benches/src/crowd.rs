@@ -6,6 +6,7 @@ use quadrille_scenes::{Motion, Scene};
 
 use crate::Solid;
 use crate::digest::Digest;
+use crate::traces::Trace;
 
 /// With churn, one body in this many is away in each step. It is prime, so they are movers in due proportion.
 const TURNS: usize = 101;
@@ -23,36 +24,52 @@ pub struct Crowd<B: Face = Aabb> {
     /// Whether the bodies that never move are static. Otherwise they only rest.
     pub fixed: bool,
     stride: usize,
-    motion: Motion,
+    script: Script,
     steps: usize,
+}
+
+/// What makes the bodies move.
+enum Script {
+    Motion(Motion),
+    Trace(Trace),
 }
 
 impl<B: Face> Crowd<B> {
     /// One in every `stride` of the boxes moves as in `scene`.
     pub fn new(scene: Scene, boxes: &[Solid], stride: usize) -> Self {
         let movers: Vec<Solid> = boxes.iter().step_by(stride).copied().collect();
-        Self {
-            bodies: boxes
-                .iter()
-                .map(|solid| B::from_row(solid))
-                .map(|b| (b.center(), b.half_size()))
-                .collect(),
-            moved: Vec::new(),
-            spawned: Vec::new(),
-            removed: Vec::new(),
-            churn: false,
-            fixed: false,
-            stride,
-            motion: scene.motion(&movers, 1),
-            steps: 0,
+                Self::with_script(boxes, stride, Script::Motion(scene.motion(&movers, 1)))
+    }
+
+    /// The bodies move as they did in an engine, and rest once the trace is over.
+    pub fn traced(trace: Trace) -> Self {
+        Self::with_script(&trace.boxes.clone(), 1, Script::Trace(trace))
+    }
+
+    fn with_script(boxes: &[Solid], stride: usize, script: Script) -> Self {
+        let (moved, spawned, removed) = Default::default();
+        let bodies = boxes.iter().map(Self::body).collect();
+        Self { bodies, moved, spawned, removed, churn: false, fixed: false, stride, script, steps: 0 }
+    }
+
+    fn body(solid: &Solid) -> (B::Point, B::Point) {
+        let aabb = B::from_row(solid);
+        (aabb.center(), aabb.half_size())
+    }
+
+    pub fn is_traced(&self) -> bool {
+        matches!(self.script, Script::Trace(_))
+    }
+
+    /// How many bodies move in a step, on average.
+    pub fn mover_count(&self) -> usize {
+        match &self.script {
+            Script::Motion(_) => self.bodies.len().div_ceil(self.stride),
+            Script::Trace(Trace { steps, .. }) => steps.iter().map(Vec::len).sum::<usize>().div_ceil(steps.len()),
         }
     }
 
-    pub fn mover_count(&self) -> usize {
-        self.bodies.len().div_ceil(self.stride)
-    }
-
-    pub fn is_first_step(&self) -> bool {
+pub fn is_first_step(&self) -> bool {
         self.steps == 1
     }
 
@@ -79,10 +96,20 @@ impl<B: Face> Crowd<B> {
         }
         let away = [&self.spawned, &self.removed].map(|list| list.first().map(|&slot| slot as usize));
         self.moved.clear();
-        for (slot, solid) in slots.step_by(self.stride).zip(self.motion.next_frame()) {
-            self.bodies[slot as usize].0 = B::from_row(&solid).center();
-            if !away.contains(&Some(slot as usize % TURNS)) {
-                self.moved.push(slot);
+                match &mut self.script {
+            Script::Motion(motion) => {
+                for (slot, solid) in slots.step_by(self.stride).zip(motion.next_frame()) {
+                    self.bodies[slot as usize].0 = B::from_row(&solid).center();
+                    if !away.contains(&Some(slot as usize % TURNS)) {
+                        self.moved.push(slot);
+                    }
+                }
+            }
+            Script::Trace(trace) => {
+                for (slot, solid) in trace.steps.get(self.steps - 2).into_iter().flatten() {
+                    self.bodies[*slot as usize] = Self::body(solid);
+                    self.moved.push(*slot);
+                }
             }
         }
     }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Result, ensure};
 
 use crate::digest::Digest;
+use crate::model::on_modelled_workers;
 use crate::table::{Cell, Role};
 
 /// Untimed frames, in which indexes are first built and buffers grow.
@@ -66,6 +67,15 @@ impl<I> Contender<I> {
     {
         let Self { name, role, stateless, mut turn } = self;
         Contender { name, role, stateless, turn: Box::new(move |frame| turn(&convert(frame))) }
+    }
+
+    /// Has its parallel calls timed by the model of 16 workers.
+    pub fn modelled(self) -> Self
+    where
+        I: 'static,
+    {
+        let mut turn = self.turn;
+        Self { name: "16 workers", turn: Box::new(move |frame| on_modelled_workers(|| turn(frame))), ..self }
     }
 
     /// Declares that a frame's cost does not depend on earlier frames, so that a sample of them will do.

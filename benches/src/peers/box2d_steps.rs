@@ -31,6 +31,12 @@ pub fn race_steps<const CHURN: bool>(
     stride: usize,
     schedule: Schedule,
 ) -> Result<Vec<Cell>> {
+    let mut crowd = Crowd::new(scene, boxes, stride);
+    crowd.churn = CHURN;
+    race_crowd(crowd, schedule)
+}
+
+pub fn race_crowd(crowd: Crowd, schedule: Schedule) -> Result<Vec<Cell>> {
     // Box2D's engine tests the fat boxes, and not its tree. So does ours, but for reference.
     let untested = Margins { are_tested_by_engine: false, ..MARGINS };
     let mut field = vec![
@@ -44,8 +50,6 @@ pub fn race_steps<const CHURN: bool>(
         };
         Contender::new(Box2d::NAME, Role::Peer, Box2dSteps::default(), work, |peer| peer.events.digest())
     }));
-    let mut crowd = Crowd::new(scene, boxes, stride);
-    crowd.churn = CHURN;
     steps::measure(crowd, schedule, field)
 }
 

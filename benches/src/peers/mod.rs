@@ -11,6 +11,8 @@ pub mod layer_grid;
 pub mod obvhs;
 pub mod packed;
 pub mod parry;
+#[cfg(feature = "physx")]
+pub mod physx;
 pub mod rapier;
 pub mod rstar;
 pub mod scan;

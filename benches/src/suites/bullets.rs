@@ -3,7 +3,7 @@
 use std::ffi::c_int;
 
 use anyhow::{Context, Result};
-use quadrille::{Aabb, BroadPhase, Changes, Handle, LinearQuadtree, Pairs, Proxy};
+use quadrille::{Aabb, BroadPhase, Changes, Filter, Handle, LinearQuadtree, Pairs, Proxy};
 
 use super::Suite;
 use crate::bullet_hell::BulletHell;
@@ -32,6 +32,7 @@ fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
         let field = vec![
             entering(OURS, Role::Ours, linear, |(_, pairs)| pairs),
             Contender::new("broad phase", Role::Reference, Broad::default(), Broad::step, Broad::digest),
+            Contender::new("with groups", Role::Aside, Broad { has_groups: true, ..Broad::default() }, Broad::step, Broad::digest),
             entering("a tree a layer", Role::Peer, TreePerLayer::find, |trees| &trees.pairs),
             entering("grid", Role::Peer, LayerGrid::find, |grid| &grid.pairs),
             entering(Box2d::NAME, Role::Reference, Box2dLayers::with_all, |peer| &peer.pairs),
@@ -65,13 +66,17 @@ fn linear((tree, pairs): &mut (LinearQuadtree, Pairs), hell: &BulletHell) -> Res
 struct Broad {
     broad: BroadPhase<u32>,
     changes: Changes,
+    /// Whether each bullet is in the group of an owner. That changes no pair, since bullets ignore each other anyway.
+    has_groups: bool,
     /// For each slot.
     moves: Vec<(Handle, Aabb)>,
 }
 
 impl Broad {
     fn step(&mut self, hell: &BulletHell) -> Result<()> {
-        let proxy = |slot: usize| Proxy::moving(hell.boxes[slot]).with_filter(hell.filters[slot]);
+        let proxy = |slot: usize| {
+ let group = if self.has_groups && slot >= hell.targets { 1 + (slot % hell.targets) as u32 } else { 0 };
+ Proxy::moving(hell.boxes[slot]).with_filter(Filter { group, ..hell.filters[slot] }) };
         for slot in self.moves.len()..hell.boxes.len() {
             self.moves.push((self.broad.insert(proxy(slot), slot as u32)?, hell.boxes[slot]));
         }

@@ -16,6 +16,7 @@ mod scale;
 mod snapshots;
 mod sprites;
 mod step_costs;
+mod step_threads;
 mod steps;
 mod sums;
 mod wide;
@@ -49,10 +50,11 @@ fn common<B: Stepped>(field: &Field<B>) -> Vec<Suite<B>> {
     suites.extend([build::suite(), edits::suite()]);
     suites.extend(memory::suites());
     suites.extend(field.steps.iter().flat_map(|_| steps::suites()));
+    suites.extend(field.steps.iter().flat_map(|_| step_threads::suites()));
     suites
 }
 
-const ONLY_2D: [Suite; 17] = [
+const ONLY_2D: [Suite; 18] = [
     pairs::REBUILD,
     pairs::GRID,
     floor::SUITE,
@@ -62,6 +64,7 @@ const ONLY_2D: [Suite; 17] = [
     sprites::SUITE,
     pool::SUITE,
     steps::BOX2D,
+    steps::BOX2D_TRACES,
     step_costs::SCALING,
     step_costs::WORST,
     step_costs::ROLLBACK,
@@ -80,7 +83,9 @@ const ONLY_2D: [Suite; 17] = [
 pub fn run(plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
     match plan.lineup {
         Lineup::D2 => run_field(plan, &field::D2, ONLY_2D, out),
-        Lineup::D3 => run_field(plan, &field::D3, [frustums::SUITE, sums::SUITE, wide::suite()], out),
+        Lineup::D3 => {
+ let own = [frustums::SUITE, sums::SUITE, steps::RAPIER_TRACES, #[cfg(feature = "physx")] steps::PHYSX, wide::suite()];
+ run_field(plan, &field::D3, own, out) }
         Lineup::D2F64 => run_field(plan, &field::D2_F64, [wide::suite()], out),
         Lineup::D3F64 => run_field(plan, &field::D3_F64, [wide::suite()], out),
         Lineup::Flat => run_field(plan, &field::twin::<d3::Aabb, Aabb>(), [], out),

@@ -114,6 +114,6 @@ fn parallel_calls_fit_on_rayon_and_on_a_host() {
     run("pairs/list", &|| tree.par_pairs(&mut Pairs::new()));
     run("support/lists", &|| tree.par_batch(&nearest, &mut Batch::new()));
     run("trees/linear", &|| tree.par_neighbors(0.0, &mut Neighbors::new(), &mut boxes.clone(), |_, _, _| ()));
-    run("edit/batch", &|| start.clone().par_update_many(&moves));
-    run("pairs/list", &|| start.clone().par_step(&mut Changes::new()));
+    run("broad/moves", &|| start.clone().par_update_many(&moves));
+    run("broad/step", &|| start.clone().par_step(&mut Changes::new()));
 }

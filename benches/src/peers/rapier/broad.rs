@@ -6,7 +6,7 @@ use anyhow::Result;
 use quadrille_scenes::Scene;
 
 use super::library::geometry::{Aabb, BroadPhaseBvh, BroadPhasePairEvent};
-use super::library::prelude::{ActiveCollisionTypes, ColliderBuilder, ColliderHandle, PhysicsWorld, Vector};
+use super::library::prelude::{ActiveCollisionTypes, ColliderBuilder, ColliderHandle, Cuboid, PhysicsWorld, SharedShape, Vector};
 use super::{NAME, Ours};
 use crate::Solid;
 use crate::crowd::{Crowd, Events};
@@ -16,12 +16,18 @@ use crate::race::{Contender, Schedule, race};
 use crate::table::{Cell, Role};
 
 /// rapier stores a new box as it is, and adds its private `CHANGE_DETECTION_FACTOR` when one leaves its leaf.
-const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04, are_tested_by_engine: false };
+pub const MARGINS: Margins = Margins { spawned: 0.0, moved: 0.04, are_tested_by_engine: false };
 
 pub fn race_steps(scene: Scene, boxes: &[Solid], stride: usize, schedule: Schedule) -> Result<Vec<Cell>> {
+    race_crowd(Crowd::new(scene, boxes, stride), schedule)
+}
+
+pub fn race_crowd(crowd: Crowd<Ours>, schedule: Schedule) -> Result<Vec<Cell>> {
     let ours = |engine: &mut Engine<Ours>, stage: &Stage| engine.step(&stage.crowd, |slot| stage.aabb(slot));
     let mut field = vec![Contender::new(OURS, Role::Ours, Engine::new(MARGINS), ours, |e| e.events.digest())];
-    field.extend([Rapier::step, Rapier::step_with_boxes].map(|step| {
+    // A trace has boxes, and no shapes from which to compute them.
+    let ways = [Rapier::step, Rapier::step_with_boxes].into_iter().skip(usize::from(crowd.is_traced()));
+    field.extend(ways.map(|step| {
         let work = move |peer: &mut Rapier, stage: &Stage| {
             step(peer, stage);
             Ok(())
@@ -32,11 +38,11 @@ pub fn race_steps(scene: Scene, boxes: &[Solid], stride: usize, schedule: Schedu
         stage.advance();
         Ok(())
     };
-    let stage = Stage::new(Crowd::new(scene, boxes, stride));
+    let stage = Stage::new(crowd);
     race(Schedule { units: stage.crowd.mover_count(), ..schedule }, stage, advance, field)
 }
 
-/// A crowd without churn, as balls. A collider's index is its slot.
+/// A crowd without churn, as balls or as the boxes of a trace. A collider's index is its slot.
 struct Stage {
     crowd: Crowd<Ours>,
     world: PhysicsWorld,
@@ -48,11 +54,12 @@ impl Stage {
     fn new(crowd: Crowd<Ours>) -> Self {
         let mut world = PhysicsWorld::new();
         // Colliders without bodies spare rapier a look-up for each new pair, but pair only if told to.
-        let ball = |radius: f32| {
-            ColliderBuilder::ball(radius).active_collision_types(ActiveCollisionTypes::all()).enabled(false)
+        let collider = |half_size: Vector| {
+            let shape = if crowd.is_traced() { SharedShape::new(Cuboid::new(half_size)) } else { SharedShape::ball(half_size.x) };
+            ColliderBuilder::new(shape).active_collision_types(ActiveCollisionTypes::all()).enabled(false)
         };
         let handles =
-            crowd.bodies.iter().map(|(_, half_size)| world.colliders.insert(ball(half_size[0]))).collect();
+            crowd.bodies.iter().map(|&(_, half_size)| world.colliders.insert(collider(half_size.into()))).collect();
         // A new collider is marked as changed in every way, and `update` would remove and insert it in each
         // step. Only a pipeline clears the marks. With the colliders disabled, it does little else.
         world.detect_collisions(&(), &());
@@ -79,6 +86,10 @@ impl Stage {
 
     #[inline]
     fn collider_aabb(&self, handle: ColliderHandle) -> Aabb {
+        if self.crowd.is_traced() && !self.crowd.is_first_step() {
+            let Ours { min, max } = self.crowd.aabb(handle.into_raw_parts().0);
+            return Aabb::new(min.into(), max.into());
+        }
         let PhysicsWorld { colliders, bodies, integration_parameters, .. } = &self.world;
         colliders[handle].compute_broad_phase_aabb(integration_parameters, bodies)
     }

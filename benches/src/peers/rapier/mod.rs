@@ -9,7 +9,8 @@ macro_rules! driver {
             const NAME: &str = stringify!($library);
 
             mod broad;
-            pub use broad::race_steps;
+            #[allow(unused_imports, reason = "only 3D has traces")]
+            pub use broad::{MARGINS, race_crowd, race_steps};
         }
     };
 }

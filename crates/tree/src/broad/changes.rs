@@ -1,13 +1,13 @@
 //! What a step reports.
 
+use alloc::borrow::ToOwned;
 use alloc::vec::Vec;
 use core::fmt;
 
 use quadrille_pool::Handle;
 
-use crate::broad::departures::Departure;
-use crate::broad::live::PairKey;
-use crate::pairs::list::Pairs;
+use crate::broad::events::Events;
+use crate::broad::search::Touched;
 use crate::support::buffer::reserved;
 use crate::support::limits::DEFAULT_LIMIT;
 use crate::support::work::Work;
@@ -30,13 +30,17 @@ pub struct Pair {
 ///
 /// Keep it between steps: it holds their working memory, and once that has grown a step allocates nothing.
 pub struct Changes {
+    /// Only the first so many of each count. The rest stay, so that a step need not write fillers first.
     pub(super) began: Vec<Pair>,
     pub(super) ended: Vec<Pair>,
+    pub(super) lens: [usize; 2],
     pub(super) work: Work,
-    /// Overlaps that have not been decided, and that the filters allow. Sorted.
-    pub(super) arrivals: Pairs<PairKey>,
-    /// Live pairs that end unless they are among the arrivals. Sorted.
-    pub(super) departures: Pairs<Departure>,
+    pub(super) touched: Touched,
+    /// The events that each task of a parallel search found.
+    pub(super) found: Vec<Events>,
+    /// The events of the step, in so many ranges of handles.
+    pub(super) ranges: Vec<Events>,
+    pub(super) range_count: usize,
     pub(super) limit: usize,
 }
 
@@ -52,8 +56,11 @@ impl Changes {
             began: Vec::new(),
             ended: Vec::new(),
             work: Work::default(),
-            arrivals: Pairs::new(),
-            departures: Pairs::new(),
+            lens: [0; 2],
+            touched: Touched::default(),
+            found: Vec::new(),
+            ranges: Vec::new(),
+            range_count: 0,
             limit,
         }
     }
@@ -65,37 +72,40 @@ impl Changes {
 
     /// The pairs that began, sorted by their handles.
     pub fn began(&self) -> &[Pair] {
-        &self.began
+        &self.began[..self.lens[0]]
     }
 
     /// The pairs that ended, sorted by their handles. A removed proxy appears under its old handle.
     pub fn ended(&self) -> &[Pair] {
-        &self.ended
+        &self.ended[..self.lens[1]]
     }
 
-    /// What the step's search for new pairs cost.
+    /// What the step's search cost.
     pub fn work(&self) -> Work {
         self.work
     }
 
     /// Forgets the events, and keeps the memory.
     pub fn clear(&mut self) {
-        self.began.clear();
-        self.ended.clear();
+        self.lens = [0; 2];
+        self.range_count = 0;
         self.work = Work::default();
     }
 
     /// Gives back spare capacity and working memory.
     pub fn shrink_to_fit(&mut self) {
-        self.began.shrink_to_fit();
-        self.ended.shrink_to_fit();
-        self.arrivals = Pairs::new();
-        self.departures = Pairs::new();
+        *self = self.clone();
     }
 
     /// The bytes that it holds, working memory included.
     pub fn bytes(&self) -> usize {
-        reserved(&self.began) + reserved(&self.ended) + self.arrivals.bytes() + self.departures.bytes()
+        let events = self.found.iter().chain(&self.ranges).map(Events::reserved).sum::<usize>();
+        reserved(&self.began)
+            + reserved(&self.ended)
+            + self.touched.reserved()
+            + reserved(&self.found)
+            + reserved(&self.ranges)
+            + events
     }
 }
 
@@ -108,8 +118,9 @@ impl Clone for Changes {
     }
 
     fn clone_from(&mut self, source: &Self) {
-        self.began.clone_from(&source.began);
-        self.ended.clone_from(&source.ended);
+        source.began().clone_into(&mut self.began);
+        source.ended().clone_into(&mut self.ended);
+        self.lens = source.lens;
         self.work = source.work();
         self.limit = source.limit;
     }
@@ -123,6 +134,6 @@ impl Default for Changes {
 
 impl fmt::Debug for Changes {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Changes").field("began", &self.began).field("ended", &self.ended).finish()
+        f.debug_struct("Changes").field("began", &self.began()).field("ended", &self.ended()).finish()
     }
 }

@@ -1,18 +1,31 @@
 //! The broad phase that an engine links: proxies in, and the pairs that began and ended out.
 //!
-//! Each proxy keeps its box of the last step beside its current one. Two boxes that overlapped then have been
-//! decided, so a step never looks a pair up.
+//! The tree remembers where each box was at the last step. A pair begins or ends just if its boxes overlap at one of
+//! the two times, so one search finds the events and nothing else:
+//!
+//! ```text
+//! update:  check each move, and store its box                                  moves.rs
+//!          write the boxes into their leaves, and fit the nodes above          edit/movers.rs
+//! step:    for each box that moved, test what it reaches, now and earlier      search.rs, busy.rs, movers.rs
+//!          look over the pairs of the proxies whose leaves cannot tell         search.rs
+//!          sort the events by handle, and find the ids of the pairs that end   events.rs
+//!          ask the predicate, and check the limit                              step.rs
+//!          only then: give out ids, update the lists, and forget the past      step.rs, live.rs
+//! ```
 
-mod arrivals;
+mod busy;
 pub(crate) mod changes;
-mod copy;
-mod departures;
-mod few;
-mod group;
+pub(crate) mod copy;
+mod events;
+mod finds;
+mod layers;
 mod live;
 mod movement;
+mod movers;
+mod moves;
 pub(crate) mod phase;
 pub(crate) mod proxy;
+mod search;
 pub(crate) mod selection;
 pub(crate) mod state;
 mod step;

@@ -4,7 +4,18 @@ use quadrille_pool::Handle;
 
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
+use crate::lanes::float::{Float, FloatExt};
 use crate::support::error::Error;
+
+/// The same box, with 0 for any maximum of -0. The step tests for overlap by [signs](crate::pairs::signs), which needs that.
+#[inline(always)]
+pub(super) fn storable<B: Space>(aabb: B) -> B {
+    let unsigned = |bits: u64| B::Float::with_bits(if bits == B::Float::SIGN_BIT { 0 } else { bits });
+    B::from_intervals(
+        #[inline(always)]
+        |axis| [aabb.min(axis), unsigned(aabb.max(axis).bits())],
+    )
+}
 
 pub(crate) trait Movement<B>: Copy {
     fn handle(&self) -> Handle;
@@ -30,8 +41,7 @@ impl<B: Space> Movement<B> for (Handle, B) {
     #[inline(always)]
     fn replacement(&self, stored: &B) -> Option<B> {
         let (_, aabb) = self;
-        // Unlike `!=`, this does not branch on each coordinate.
-        (!(stored.contains(aabb) & aabb.contains(stored))).then_some(*aabb)
+        (!stored.equals(aabb)).then(|| storable(*aabb))
     }
 }
 
@@ -51,6 +61,6 @@ impl<B: Space> Movement<B> for (Handle, B, B) {
     #[inline(always)]
     fn replacement(&self, stored: &B) -> Option<B> {
         let (_, tight, fat) = self;
-        (!stored.contains(tight)).then(|| fat.union(tight))
+        (!stored.contains(tight)).then(|| storable(fat.union(tight)))
     }
 }

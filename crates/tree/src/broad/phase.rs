@@ -1,15 +1,17 @@
 //! A whole broad phase: the proxies, and the caller's values, which outlive them while events may name them.
 
+use alloc::boxed::Box;
 use alloc::vec::Vec;
 
 use quadrille_pool::{Handle, Pool};
 
+use crate::broad::copy::MadeArrays;
 use crate::broad::proxy::{Proxy, Stage};
 use crate::broad::state::Proxies;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::query::search::Search;
-use crate::storage::stamps::Clock;
+use crate::storage::stamps::{Clock, Stamps};
 use crate::storage::stats::Stats;
 use crate::support::buffer::reserved;
 use crate::support::error::{Error, ensure};
@@ -23,7 +25,10 @@ pub(crate) struct Phase<B: Space, T> {
     pub(super) removed: Vec<Handle>,
     /// Removed before the last step, whose events may name them.
     pub(super) reported: Vec<Handle>,
+    pub(super) value_stamps: Stamps<8>,
     pub(super) clock: Clock,
+    /// Boxed, since most broad phases are never saved.
+    pub(super) made: Option<Box<MadeArrays<B>>>,
 }
 
 impl<B: Space, T> Phase<B, T> {
@@ -33,7 +38,9 @@ impl<B: Space, T> Phase<B, T> {
             values: Pool::new(),
             removed: Vec::new(),
             reported: Vec::new(),
+            value_stamps: Stamps::default(),
             clock: Clock::default(),
+            made: None,
         }
     }
 
@@ -50,7 +57,7 @@ impl<B: Space, T> Phase<B, T> {
     /// The values, of which the caller changes at most that of one handle.
     #[inline]
     pub fn values_to_change(&mut self, handle: Handle) -> &mut Pool<T> {
-        self.proxies_mut().stamps.touch(handle.index() as usize);
+        self.value_stamps.touch(handle.index() as usize);
         &mut self.values
     }
 
@@ -68,14 +75,14 @@ impl<B: Space, T> Phase<B, T> {
             return Err(Error::TooManyObjects);
         }
         let handle = self.values.insert(value);
+        self.value_stamps.touch(handle.index() as usize);
         self.proxies_mut().insert(handle, &proxy);
         Ok(handle)
     }
 
     pub fn remove(&mut self, handle: Handle) -> Result<(), Error> {
-        let index = self.proxies().find(handle)?;
-        if self.proxies_mut().remove(index) == Stage::New {
-            self.values.remove(handle);
+        if self.proxies_mut().remove(handle)? == Stage::New {
+            self.values_to_change(handle).remove(handle);
         } else {
             self.removed.push(handle);
         }
@@ -96,6 +103,7 @@ impl<B: Space, T> Phase<B, T> {
         if core::mem::needs_drop::<T>() {
             self.reported.extend(self.values.handles());
         }
+        self.value_stamps.forget();
         self.proxies_mut().clear();
         self.drop_reported();
         self.values.clear();
@@ -103,6 +111,7 @@ impl<B: Space, T> Phase<B, T> {
 
     pub fn shrink_to_fit(&mut self) {
         self.values.shrink_to_fit();
+        (self.value_stamps, self.made) = Default::default();
         self.removed.shrink_to_fit();
         self.reported.shrink_to_fit();
         let last = self.iter().map(|(handle, _)| handle).chain(self.removed.iter().copied()).max();
@@ -110,7 +119,10 @@ impl<B: Space, T> Phase<B, T> {
     }
 
     pub fn stats(&self) -> Stats {
-        let lists = reserved(&self.removed) + reserved(&self.reported);
+        let lists = reserved(&self.removed)
+            + reserved(&self.reported)
+            + self.value_stamps.reserved()
+            + self.made.as_ref().map_or(0, |made| made.reserved());
         self.proxies().stats(self.values.bytes_in_use(), self.values.bytes_reserved() + lists)
     }
 
@@ -120,7 +132,7 @@ impl<B: Space, T> Phase<B, T> {
         let lingers = |&handle: &Handle| self.values.contains(handle) && !proxies.contains(handle);
         ensure(self.removed.iter().chain(&self.reported).all(lingers), "a removed proxy has lost its value")?;
         ensure(
-            self.iter().count() == proxies.len() && self.len() == proxies.len(),
+            self.iter().count() == proxies.trees.len() && self.len() == proxies.trees.len(),
             "the values and proxies differ",
         )?;
         proxies.validate()

@@ -2,9 +2,8 @@
 
 use quadrille_pool::Handle;
 
-use crate::geometry::bounds::Bounds;
-use crate::geometry::space::Space;
 use crate::storage::filter::Filter;
+use crate::support::error::Error;
 
 /// A face's `Proxy`, as the core sees it.
 #[derive(Clone, Copy, Debug)]
@@ -16,34 +15,15 @@ pub(crate) struct Proxy<B> {
     pub filter: Filter,
 }
 
-pub(super) const TREES: usize = 3;
-/// The trees whose proxies may pair.
-pub(super) const PARTNERS: [[usize; 2]; 5] = [
-    [MOVING, MOVING],
-    [MOVING, FIXED],
-    [MOVING, FIXED_SENSORS],
-    [FIXED_SENSORS, FIXED],
-    [FIXED_SENSORS, FIXED_SENSORS],
-];
-
-/// The trees of a broad phase, by their positions.
-pub(super) const MOVING: usize = 0;
-pub(super) const FIXED: usize = 1;
-/// Fixed sensors are kept apart, so that the rest of the fixed world is never searched against itself.
-pub(super) const FIXED_SENSORS: usize = 2;
-
-/// All of a proxy but its box.
+/// All of a proxy but its box and its filter.
 #[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
 pub(super) struct Record {
-    pub handle: Handle,
-    pub category: u64,
-    pub mask: u64,
-    pub group: u32,
+    /// That of its handle.
+    pub generation: u32,
+    /// For a proxy that has moved far, the position of its earlier box in the list of those.
+    pub far_box: u32,
     pub fixed: bool,
     pub sensor: bool,
-    /// Whether it is on the list of what the next step looks at.
-    pub changed: bool,
     pub stage: Stage,
 }
 
@@ -56,43 +36,27 @@ pub(super) enum Stage {
     Removed,
 }
 
-/// The boxes of a proxy. Two proxies whose boxes overlapped before have been paired or turned down already.
-#[derive(Clone, Copy, Debug)]
-#[repr(C, align(32))]
-pub(super) struct Motion<B: Space> {
-    /// Nowhere, once it is removed.
-    pub now: B,
-    /// At the last step, or nowhere if all its pairs are to be decided anew.
-    pub before: B,
-    alignment: [B::PairAlignment; 0],
-}
-
-const _: () = assert!(size_of::<Record>() == 32);
-
 impl Record {
-    /// Whether the filters allow a pair, and this side is to report it. If each changed proxy searches for itself,
-    /// two of them find each other, and one finds itself.
-    #[inline(always)]
-    pub fn claims(&self, other: &Self, finds_twice: bool) -> bool {
-        let is_left_to_other = finds_twice & other.changed & (other.handle.index() <= self.handle.index());
-        self.filter().allows(&other.filter()) & !is_left_to_other
-    }
+    /// In place of a far box: the proxy's leaf knows where it was at the last step.
+    const SETTLED: u32 = u32::MAX;
 
-    /// That of an index without a proxy.
-    pub const VACANT: Self = Self {
-        handle: Handle::DANGLING,
-        category: 0,
-        mask: 0,
-        group: 0,
-        fixed: false,
-        sensor: false,
-        changed: false,
-        stage: Stage::Removed,
-    };
+    /// In place of a far box: the proxy is new, renewed or removed, so all its pairs are to be decided.
+    pub const NO_EARLIER_BOX: u32 = u32::MAX - 1;
 
-    pub fn new<B>(handle: Handle, proxy: &Proxy<B>) -> Self {
-        let &Proxy { fixed, sensor, filter: Filter { category, mask, group }, .. } = proxy;
-        Self { handle, category, mask, group, fixed, sensor, changed: false, stage: Stage::New }
+    /// The record of an index without a proxy.
+    pub const VACANT: Self =
+        Self { generation: 0, far_box: Self::SETTLED, fixed: false, sensor: false, stage: Stage::Removed };
+
+    /// The record of a settled proxy.
+    #[inline]
+    pub fn new<B>(handle: Handle, proxy: &Proxy<B>, stage: Stage) -> Self {
+        Self {
+            generation: handle.generation(),
+            fixed: proxy.fixed,
+            sensor: proxy.sensor,
+            stage,
+            ..Self::VACANT
+        }
     }
 
     #[inline]
@@ -101,47 +65,40 @@ impl Record {
     }
 
     #[inline]
-    pub fn filter(&self) -> Filter {
-        Filter { category: self.category, mask: self.mask, group: self.group }
+    pub fn is_settled(&self) -> bool {
+        self.far_box == Self::SETTLED
     }
 
-    /// The tree that it is in.
+    /// Whether it has been amended or refiltered since a step saw it.
     #[inline]
-    pub fn tree(&self) -> usize {
-        match (self.fixed, self.sensor) {
-            (false, _) => MOVING,
-            (true, false) => FIXED,
-            (true, true) => FIXED_SENSORS,
+    pub fn is_renewed(&self) -> bool {
+        self.far_box == Self::NO_EARLIER_BOX && self.stage == Stage::Stepped
+    }
+
+    /// Call when a step has seen it.
+    #[inline]
+    pub fn settle(&mut self) {
+        self.far_box = Self::SETTLED;
+        if self.stage == Stage::New {
+            self.stage = Stage::Stepped;
         }
     }
 }
 
-impl<B: Space> Motion<B> {
-    #[inline]
-    pub fn new(now: B, before: B) -> Self {
-        Self { now, before, alignment: [] }
+/// The index of a proxy that is still here.
+#[inline(always)]
+pub(super) fn find(records: &[Record], handle: Handle) -> Result<usize, Error> {
+    match records.get(handle.index() as usize) {
+        Some(record) if (record.generation == handle.generation()) & !record.is_removed() => {
+            Ok(handle.index() as usize)
+        }
+        _ => Err(Error::StaleHandle(handle)),
     }
+}
 
-    /// That of a proxy whose pairs are all to be decided.
-    #[inline]
-    pub fn anew(now: B) -> Self {
-        Self::new(now, B::nowhere())
-    }
-
-    #[inline]
-    pub fn gone() -> Self {
-        Self::anew(B::nowhere())
-    }
-
-    /// Whether a live pair of the two goes on without being asked about.
-    #[inline(always)]
-    pub fn stays_with(&self, other: &Self) -> bool {
-        self.now.overlaps(&other.now) & self.has_met(other)
-    }
-
-    /// Whether the pair of the two was decided at an earlier step.
-    #[inline(always)]
-    pub fn has_met(&self, other: &Self) -> bool {
-        self.before.overlaps(&other.before)
-    }
+/// The handle of the last proxy with an index. It cannot panic, so a caller who does not use it does not pay for it.
+#[inline(always)]
+pub(super) fn handle_at(records: &[Record], index: u32) -> Handle {
+    let generation = records.get(index as usize).map_or(0, |record| record.generation);
+    Handle::from_bits(u64::from(index) << 32 | u64::from(generation)).unwrap_or(Handle::DANGLING)
 }

@@ -2,10 +2,11 @@
 
 use quadrille_pool::Handle;
 
-use crate::broad::proxy::{FIXED, FIXED_SENSORS, MOVING, Record};
+use crate::broad::layers::FIXED_ROOTS;
 use crate::broad::state::Proxies;
 use crate::edit::editor::Editor;
 use crate::geometry::space::Space;
+use crate::lanes::mask::LaneMask;
 use crate::query::source::{Source, WholeTree};
 use crate::storage::view::View;
 
@@ -14,13 +15,13 @@ impl<B: Space> Source<B> for Proxies<B> {
 
     #[inline]
     fn views(&self) -> impl Iterator<Item = View<'_, B, Handle>> {
-        views_of(&self.trees)
+        views_of(&self.trees, self.trees.roots())
     }
 }
 
 #[inline]
-fn views_of<B: Space>(trees: &[Editor<B>]) -> impl Iterator<Item = View<'_, B, Handle>> {
-    trees.iter().map(WholeTree::view).filter(|view| view.geometry.len() > 0)
+fn views_of<B: Space>(trees: &Editor<B>, roots: LaneMask) -> impl Iterator<Item = View<'_, B, Handle>> {
+    roots.map(|root| trees.view().below(root))
 }
 
 /// Which proxies a query looks at.
@@ -39,20 +40,20 @@ pub enum Side {
 /// The proxies of one side whose categories have a bit of a mask, from [`among`](crate::BroadPhase::among).
 #[derive(Clone, Copy, Debug)]
 pub struct Selection<'a, B: Space> {
-    trees: &'a [Editor<B>],
-    records: &'a [Record],
+    trees: &'a Editor<B>,
+    roots: LaneMask,
     mask: u64,
 }
 
 impl<'a, B: Space> Selection<'a, B> {
     #[inline]
     pub(crate) fn new(proxies: &'a Proxies<B>, side: Side, mask: u64) -> Self {
-        let trees = match side {
-            Side::Both => &proxies.trees[..],
-            Side::Moving => &proxies.trees[MOVING..FIXED],
-            Side::Fixed => &proxies.trees[FIXED..FIXED_SENSORS + 1],
+        let roots = match side {
+            Side::Both => !LaneMask::NONE,
+            Side::Moving => !FIXED_ROOTS,
+            Side::Fixed => FIXED_ROOTS,
         };
-        Self { trees, records: &proxies.records, mask }
+        Self { trees: &proxies.trees, roots: roots & proxies.trees.roots(), mask }
     }
 }
 
@@ -62,12 +63,12 @@ impl<B: Space> Source<B> for Selection<'_, B> {
 
     #[inline]
     fn views(&self) -> impl Iterator<Item = View<'_, B, Handle>> {
-        views_of(self.trees).filter_map(|view| view.among(self.mask))
+        views_of(self.trees, self.roots).filter_map(|view| view.among(self.mask))
     }
 
     #[inline]
     fn admits(&self, handle: Handle) -> bool {
         // A full mask admits all, and spares a cache miss for each hit.
-        self.mask == u64::MAX || self.records[handle.index() as usize].category & self.mask != 0
+        self.mask == u64::MAX || self.trees.view().filter(handle).category & self.mask != 0
     }
 }

@@ -6,11 +6,13 @@ use alloc::vec::Vec;
 use quadrille_pool::{FormatVersion, Handle, Pool};
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
-use crate::broad::live::{FREE, LivePairs};
+use crate::broad::layers::Layers;
+use crate::broad::live::{LivePairs, NONE};
+use crate::broad::movement::storable;
 use crate::broad::phase::Phase;
-use crate::broad::proxy::{Motion, Proxy, Record, Stage};
+use crate::broad::proxy::{Proxy, Record, Stage};
 use crate::broad::state::Proxies;
-use crate::edit::editor::Editor;
+
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
 use crate::query::search::Search;
@@ -55,13 +57,13 @@ impl<B: Space + Serialize, T: Serialize> Serialize for Phase<B, T> {
         let entry = |handle: Handle| {
             let index = handle.index() as usize;
             let state =
-                proxies.proxy(handle).map_or(State::Removed, |proxy| match proxies.motions[index].before {
+                proxies.proxy(handle).map_or(State::Removed, |proxy| match proxies.earlier(handle.index()) {
                     _ if proxies.records[index].stage == Stage::New => State::New(proxy),
                     before if before == proxy.aabb => State::Resting(proxy),
                     before if before.is_valid() => State::Moved(proxy, before),
                     _ => State::Renewed(proxy),
                 });
-            Entry { state, pairs: proxies.live.of(handle.index()).collect() }
+            Entry { state, pairs: proxies.live.of(handle.index()).map(|(id, _)| id).collect() }
         };
         let contents = Contents {
             values: &self.values,
@@ -93,50 +95,56 @@ fn restore<B: Space, T>(contents: Contents<Pool<T>, B>) -> Result<Phase<B, T>, E
         let is_new = values.contains(handle) && core::mem::take(&mut unlisted[handle.index() as usize]);
         ensure(is_new, "a handle is wrongly listed as removed")?;
     }
-    removed.iter().for_each(|handle| proxies.mark(handle.index() as usize));
+    removed.iter().for_each(|handle| proxies.unsettle(handle.index() as usize, Record::NO_EARLIER_BOX));
 
-    let broad = Phase { search: Search::of(proxies), values, removed, reported, clock: Default::default() };
+    let broad = Phase { search: Search::of(proxies), values, removed, reported, ..Phase::new() };
     broad.validate()?;
     Ok(broad)
 }
 
 fn restore_proxies<B: Space>(entries: &[(Handle, Entry<B>)]) -> Result<Proxies<B>, Error> {
     let count = entries.last().map_or(0, |(handle, _)| handle.index() as usize + 1);
-    let records = vec![Record::VACANT; count];
-    let mut proxies = Proxies { records, motions: vec![Motion::gone(); count], ..Proxies::default() };
+    let mut proxies = Proxies::default();
+    proxies.admit(count);
+    let mut present = Vec::new();
     for &(handle, Entry { ref state, .. }) in entries {
         let index = handle.index() as usize;
-        let (proxy, before) = match *state {
+        let (proxy, earlier) = match *state {
             State::Resting(proxy) => (proxy, proxy.aabb),
-            State::Moved(proxy, before) => before.check(Some(index)).map(|()| (proxy, before))?,
+            State::Moved(proxy, earlier) => earlier.check(Some(index)).map(|()| (proxy, earlier))?,
             State::Renewed(proxy) | State::New(proxy) => (proxy, B::nowhere()),
             State::Removed => {
-                proxies.records[index].handle = handle;
+                proxies.records[index].generation = handle.generation();
                 continue;
             }
         };
         proxy.aabb.check(Some(index))?;
         let stage = if matches!(state, State::New(_)) { Stage::New } else { Stage::Stepped };
-        proxies.records[index] = Record { stage, ..Record::new(handle, &proxy) };
-        proxies.motions[index] = Motion::new(proxy.aabb, before);
-        if before != proxy.aabb {
-            proxies.mark(index);
-        }
+        proxies.records[index] = Record::new(handle, &proxy, stage);
+        proxies.boxes[index] = storable(proxy.aabb);
+        present.push((handle, proxy, earlier));
     }
-
-    let present = proxies.records.iter().zip(&proxies.motions).filter(|(record, _)| !record.is_removed());
-    if present.clone().count() > MAX_OBJECTS {
+    if present.len() > MAX_OBJECTS {
         return Err(Error::TooManyObjects);
     }
-    for (number, tree) in proxies.trees.iter_mut().enumerate() {
-        let members = present.clone().filter(|(record, _)| record.tree() == number);
-        let (handles, boxes) = members.clone().map(|(record, motion)| (record.handle, motion.now)).unzip();
-        *tree = Editor::from_objects(handles, boxes);
-        members.for_each(|(record, _)| tree.set_filter(record.handle, record.filter()));
-        if tree.has_filters() {
-            tree.shrink_to_fit(count);
+
+    let mut layers = Layers::NONE;
+    let roots = present.iter().map(|(handle, proxy, _)| (layers.admit(proxy), *handle));
+    let mut members = Vec::from_iter(roots);
+    members.sort_unstable();
+    present.iter().for_each(|(handle, proxy, _)| proxies.trees.set_filter(*handle, proxy.filter));
+    proxies.trees.fill(&members, &proxies.boxes);
+
+    // Each proxy that has changed is loaded as one that has moved far, or has no earlier box.
+    for (handle, _, earlier) in present.into_iter().filter(|(_, proxy, earlier)| *earlier != proxy.aabb) {
+        let index = handle.index() as usize;
+        proxies.trees.set_earlier(proxies.trees.slots[index] as usize, B::nowhere());
+        match earlier.is_ordered() {
+            true => proxies.trees.history.left_behind.push((handle.index(), earlier)),
+            false => proxies.unsettle(index, Record::NO_EARLIER_BOX),
         }
     }
+    proxies.note_far_moves();
     Ok(proxies)
 }
 
@@ -146,19 +154,18 @@ fn restore_pairs<B>(
     proxy_count: usize,
     free: Vec<u32>,
 ) -> Result<LivePairs, Error> {
-    const NOBODY: u32 = FREE[0];
     let lists = entries.iter().map(|(handle, entry)| (handle.index(), &entry.pairs[..]));
     let id_count = lists.clone().map(|(_, ids)| ids.len()).sum::<usize>() / 2 + free.len();
-    // A step gives out its ids before it frees any, so there can be twice as many as pairs.
+
     ensure(id_count <= 2 * LivePairs::MOST, "there are too many pair ids")?;
 
-    let mut members = vec![FREE; id_count];
-    let mut last_partner = vec![NOBODY; proxy_count];
+    let mut members = vec![[NONE; 2]; id_count];
+    let mut last_partner = vec![NONE; proxy_count];
     for (proxy, ids) in lists.clone() {
         for &id in ids {
             match members.get_mut(id as usize) {
-                Some([first @ NOBODY, _]) => *first = proxy,
-                Some([first, second @ NOBODY]) if *first != proxy => {
+                Some([first @ NONE, _]) => *first = proxy,
+                Some([first, second @ NONE]) if *first != proxy => {
                     let previous = core::mem::replace(&mut last_partner[*first as usize], proxy);
                     ensure(previous != proxy, "two proxies are paired twice")?;
                     *second = proxy;
@@ -167,6 +174,17 @@ fn restore_pairs<B>(
             }
         }
     }
-    ensure(members.iter().all(|&[a, b]| a == NOBODY || b != NOBODY), "a pair has only one proxy")?;
-    Ok(LivePairs::from_lists(members, free, proxy_count, lists))
+    ensure(members.iter().all(|&[a, b]| a == NONE || b != NONE), "a pair has only one proxy")?;
+    let mut live = LivePairs { free, ..LivePairs::default() };
+    live.admit(proxy_count);
+    live.raise_id_bound(id_count);
+    for (proxy, ids) in lists {
+        for &id in ids.iter().rev() {
+            match members[id as usize] {
+                [lower, upper] if lower == proxy => live.lower.link(id, lower, upper),
+                [lower, upper] => live.upper.link(id, upper, lower),
+            }
+        }
+    }
+    Ok(live)
 }

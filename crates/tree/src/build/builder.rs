@@ -15,6 +15,7 @@ use crate::build::survey::Survey;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::key::{Class, Phase, Rank};
 use crate::geometry::space::Space;
+use crate::storage::link::Place;
 use crate::storage::node::{Branch, Node};
 use crate::support::buffer::{first_parts, reserved, take_front};
 use crate::support::error::Error;
@@ -170,11 +171,26 @@ impl Builder {
         branches: &mut Vec<Branch>,
         leaves: &mut Vec<LeafPlan>,
     ) {
+        nodes.clear();
+        branches.clear();
+        leaves.clear();
+        self.pack_beside(Place::ROOT, nodes, branches, leaves);
+    }
+
+    /// The same, after the trees that the arrays already hold, and with its root in another lane of their anchor.
+    pub fn pack_beside<B: Space>(
+        &mut self,
+        root: Place,
+        nodes: &mut Vec<Node<B>>,
+        branches: &mut Vec<Branch>,
+        leaves: &mut Vec<LeafPlan>,
+    ) {
         let mut scratch = core::mem::take(&mut self.packing);
-        let mut packer = Packer { scratch: &mut scratch, nodes, branches, leaves, slots: 0 };
+        let slots = leaves.last().map_or(0, |last| last.link.position() + last.link.len());
+        let mut packer = Packer { scratch: &mut scratch, nodes, branches, leaves, slots };
         packer.begin(self.jobs.last().map_or(0, |job| job.run.slots.end));
         self.for_each_step(|step| packer.take(step));
-        packer.finish();
+        packer.finish(root);
         self.packing = scratch;
     }
 

@@ -95,16 +95,17 @@ pub(super) struct Packer<'a, B: Space> {
 impl<B: Space> Packer<'_, B> {
     /// Starts a tree, with room for whatever shape this many boxes are likely to take.
     pub fn begin(&mut self, boxes: usize) {
-        self.nodes.clear();
         self.nodes.reserve(boxes / 96 + 2);
-        self.branches.clear();
-        self.branches.reserve(self.nodes.capacity());
-        self.leaves.clear();
+
+        self.branches.reserve(self.nodes.capacity() - self.branches.len());
+
         self.leaves.reserve(boxes / 8 + 16);
         self.scratch.loose.reserve(boxes.min(256));
         self.scratch.groups.reserve(boxes.min(64));
-        self.nodes.push(Node::empty());
-        self.branches.push(Branch::zeroed());
+        if self.nodes.is_empty() {
+            self.nodes.push(Node::empty());
+            self.branches.push(Branch::zeroed());
+        }
     }
 
     #[inline]
@@ -117,10 +118,10 @@ impl<B: Space> Packer<'_, B> {
     }
 
     /// Hangs the root in the anchor.
-    pub fn finish(mut self) {
+    pub fn finish(mut self, place: Place) {
         if let Some(root) = self.scratch.groups.pop() {
             self.close(root, self.scratch.loose.len(), self.slots);
-            self.hang(self.scratch.loose[0], Place::ROOT);
+            self.hang(self.scratch.loose[0], place);
         }
         self.scratch.loose.clear();
     }

@@ -9,9 +9,10 @@ use crate::build::builder::Builder;
 use crate::build::pack::LeafPlan;
 use crate::build::refit::fit_nodes;
 use crate::edit::editor::{Editor, LeafInfo};
+use crate::edit::movers::Movers;
 use crate::geometry::block::{Block, OwnedBlock};
 use crate::geometry::bounds::Bounds;
-use crate::geometry::key::Key;
+use crate::geometry::key::{Key, Rank};
 use crate::geometry::space::{Space, precompiled};
 use crate::lanes::LANES;
 
@@ -47,12 +48,20 @@ pub(super) struct Scratch<B> {
     pub order: Vec<u32>,
     pub builder: Builder,
     pub plan: Vec<LeafPlan>,
+    /// The split that made each leaf of the plan.
+    pub splits: Vec<Rank>,
+    pub earlier: Vec<B>,
+    pub movers: Movers<B>,
 }
 
 impl<B> Scratch<B> {
     pub fn reserved(&self) -> usize {
-        let moves = reserved(&self.moves) + reserved_in_all(&self.leavers);
-        let objects = reserved(&self.handles) + reserved(&self.boxes) + reserved(&self.order);
+        let moves = reserved(&self.moves) + reserved_in_all(&self.leavers) + self.movers.reserved();
+        let objects = reserved(&self.handles)
+            + reserved(&self.boxes)
+            + reserved(&self.order)
+            + reserved(&self.earlier)
+            + reserved(&self.splits);
         moves + objects + reserved(&self.leaf_bounds) + self.builder.reserved() + reserved(&self.plan)
     }
 }

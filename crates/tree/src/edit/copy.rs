@@ -12,7 +12,7 @@ use crate::support::buffer::copy_part;
 /// Slots and links are written without a note, which would slow down trees that are never saved. Each edit makes up
 /// for that once, and so does hanging a child in a lane.
 #[derive(Debug, Default)]
-pub(super) struct TreeStamps {
+pub(crate) struct TreeStamps {
     pub nodes: Stamps<1>,
     pub leaves: Stamps<1>,
     pub handles: Stamps<32>,
@@ -70,7 +70,7 @@ impl<B: Space> Editor<B> {
 
     /// Working memory is not copied.
     pub(crate) fn copy_from(&mut self, source: &Self) {
-        let Self { arena, cells, leaves, slots, free_nodes, free_leaves, edits, stamps, scratch: _ } = source;
+        let Self { arena, cells, leaves, slots, stamps, .. } = source;
         self.stamps.nodes.copy_from(&stamps.nodes, |part| {
             copy_part(&mut self.arena.nodes, &arena.nodes, &part, 1);
             copy_part(&mut self.arena.branches, &arena.branches, &part, 1);
@@ -78,7 +78,7 @@ impl<B: Space> Editor<B> {
             copy_part(&mut self.cells, cells, &part, 1);
         });
         self.stamps.leaves.copy_from(&stamps.leaves, |part| {
-            self.arena.coords.copy_part(&arena.coords, &part, B::ROWS * LEAF_CAPACITY);
+            copy_part(&mut self.arena.coords, &arena.coords, &part, B::ROWS * LEAF_CAPACITY);
             copy_part(&mut self.arena.ids, &arena.ids, &part, LEAF_CAPACITY);
             copy_part(&mut self.leaves, leaves, &part, 1);
         });
@@ -86,9 +86,15 @@ impl<B: Space> Editor<B> {
             copy_part(&mut self.slots, slots, &part, 1);
             copy_part(&mut self.arena.filters, &arena.filters, &part, 1);
         });
-        self.free_nodes.clone_from(free_nodes);
-        self.free_leaves.clone_from(free_leaves);
-        self.stamps.is_sealed = stamps.is_sealed;
-        self.edits = *edits;
+        self.copy_lists_from(source);
+    }
+
+    /// Copies all but the large arrays and their stamps.
+    pub(crate) fn copy_lists_from(&mut self, source: &Self) {
+        self.free_nodes.clone_from(&source.free_nodes);
+        self.free_leaves.clone_from(&source.free_leaves);
+        self.history.copy_from(&source.history);
+        self.stamps.is_sealed = source.stamps.is_sealed;
+        self.edits = source.edits;
     }
 }

@@ -6,10 +6,12 @@ use quadrille_pool::Handle;
 
 use crate::edit::batch::Scratch;
 use crate::edit::copy::TreeStamps;
+use crate::edit::history::History;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::Cell;
 use crate::geometry::key::Key;
 use crate::geometry::space::{Space, precompiled};
+use crate::lanes::mask::LaneMask;
 use crate::storage::arena::Arena;
 use crate::storage::link::{LEAF_CAPACITY, Place};
 use crate::storage::node::Node;
@@ -28,20 +30,21 @@ const MOVES_PER_TIGHTENING: u32 = 128;
 pub struct Editor<B: Space> {
     pub(crate) arena: Arena<B, Handle>,
     /// For each node, the cells of its lanes: their centres as boxes, and their classes as words.
-    pub(super) cells: Vec<Node<B>>,
-    pub(super) leaves: Vec<LeafInfo<B>>,
+    pub(crate) cells: Vec<Node<B>>,
+    pub(crate) leaves: Vec<LeafInfo<B>>,
     /// For each handle's index, its slot.
     pub(crate) slots: Vec<u32>,
     pub(super) free_nodes: Vec<u32>,
     pub(super) free_leaves: Vec<u32>,
     pub(super) edits: u32,
-    pub(super) stamps: TreeStamps,
+    pub(crate) stamps: TreeStamps,
+    pub(crate) history: History<B>,
     pub(super) scratch: Scratch<B>,
 }
 
 /// A leaf's place, and a copy of what its lane holds, so that a move need not read across the rows of a node.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct LeafInfo<B> {
+pub(crate) struct LeafInfo<B> {
     pub place: Place,
     pub cell: Cell<B>,
     pub bounds: B,
@@ -58,9 +61,40 @@ impl<B: Space> Editor<B> {
         self.read(self.slot_of(handle))
     }
 
+    /// The lanes of the anchor in which a tree hangs.
     #[inline]
-    pub(crate) fn insert(&mut self, handle: Handle, aabb: B) {
-        precompiled!(Editor::add_box as fn(&mut Editor<B>, Handle, B))(self, handle, aabb);
+    pub(crate) fn roots(&self) -> LaneMask {
+        self.geometry().roots()
+    }
+
+    /// The number of boxes in all its trees.
+    pub(crate) fn len(&self) -> usize {
+        self.roots().map(|root| self.arena.borrow().below(root).geometry.len()).sum()
+    }
+
+    #[inline(always)]
+    pub(crate) fn place_of(&self, leaf: usize) -> Place {
+        self.leaves[leaf].place
+    }
+
+    /// The lane of the anchor that a place is in or below.
+    #[inline]
+    pub(crate) fn root_above(&self, mut place: Place) -> usize {
+        while !place.is_root() {
+            place = self.arena.branches[place.node()].parent;
+        }
+        place.lane()
+    }
+
+    #[inline]
+    pub(crate) fn root_of(&self, slot: usize) -> usize {
+        self.root_above(self.place_of(slot / LEAF_CAPACITY))
+    }
+
+    /// Adds a box to the tree in a lane of the anchor.
+    #[inline]
+    pub(crate) fn insert(&mut self, root: usize, handle: Handle, aabb: B) {
+        precompiled!(Editor::add_box as fn(&mut Editor<B>, usize, Handle, B))(self, root, handle, aabb);
     }
 
     #[inline]
@@ -77,8 +111,12 @@ impl<B: Space> Editor<B> {
     pub(super) fn move_box(&mut self, handle: Handle, aabb: B) {
         let slot = self.slot_of(handle);
         let leaf = slot / LEAF_CAPACITY;
-        if !self.leaves[leaf].cell.contains(&Key::of(&aabb)) {
+        let cell = &self.leaves[leaf].cell;
+        if !if self.history.is_kept { cell.keeps(&aabb) } else { cell.contains(&Key::of(&aabb)) } {
             return self.relocate(handle, aabb);
+        }
+        if self.history.is_kept {
+            self.note_move(slot);
         }
         self.write(slot, aabb);
         self.stamps.leaves.touch(leaf);
@@ -87,8 +125,14 @@ impl<B: Space> Editor<B> {
 
     #[inline(never)]
     pub(super) fn relocate(&mut self, handle: Handle, aabb: B) {
+        let slot = self.slot_of(handle);
+        let (root, earlier) =
+            if self.history.is_kept { (self.root_of(slot), Some(self.earlier(slot))) } else { (0, None) };
         self.remove_box(handle);
-        self.add_box(handle, aabb);
+        self.add_box(root, handle, aabb);
+        if let Some(earlier) = earlier {
+            self.bring_earlier(self.slot_of(handle), aabb, earlier);
+        }
     }
 
     /// Counts an edit, and says whether it is one in `period`.
@@ -128,7 +172,7 @@ impl<B: Space> Editor<B> {
     #[inline(never)]
     pub(super) fn tighten(&mut self, leaf: usize) {
         let place = self.leaves[leaf].place;
-        self.leaves[leaf].bounds = self.geometry().bounds(self.link(place));
+        self.leaves[leaf].bounds = self.leaf_bounds(self.link(place));
         self.fit(place, self.leaves[leaf].bounds);
     }
 
@@ -136,7 +180,7 @@ impl<B: Space> Editor<B> {
     pub(super) fn fit(&mut self, mut place: Place, mut bounds: B) {
         while self.arena.nodes[place.node()].get(place.lane()) != bounds {
             self.set_bounds(place, bounds);
-            if place == Place::ROOT {
+            if place.is_root() {
                 return;
             }
             place = self.arena.branches[place.node()].parent;
@@ -147,6 +191,8 @@ impl<B: Space> Editor<B> {
     /// Removes everything, and keeps the memory.
     pub(crate) fn clear(&mut self) {
         self.arena.clear();
+        self.history.settle();
+        self.history.marks.clear();
         self.cells.clear();
         self.leaves.clear();
         self.free_nodes.clear();
@@ -162,6 +208,11 @@ impl<B: Space> Editor<B> {
         let arrays =
             self.arena.reserved() + reserved(&self.cells) + reserved(&self.leaves) + reserved(&self.slots);
         let working = self.stamps.reserved() + self.scratch.reserved();
-        Stats::of(self.arena.borrow(), used + sides, held + arrays + free + working)
+        let [history_used, history_held] = self.history.bytes();
+        Stats::of(
+            self.arena.borrow(),
+            used + sides + history_used,
+            held + arrays + free + working + history_held,
+        )
     }
 }

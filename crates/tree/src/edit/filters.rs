@@ -63,7 +63,7 @@ impl<B: Space> Editor<B> {
             if !self.lane_filter(place).covers(filter) {
                 self.set_lane_filter(place, self.lane_filter(place).union(filter));
             }
-            if place == Place::ROOT {
+            if place.is_root() {
                 return;
             }
             place = self.arena.branches[place.node()].parent;
@@ -90,7 +90,7 @@ impl<B: Space> Editor<B> {
                 return;
             }
         }
-        while self.summarize(place) && place != Place::ROOT {
+        while self.summarize(place) && !place.is_root() {
             place = self.arena.branches[place.node()].parent;
         }
     }

@@ -14,13 +14,13 @@ use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Link, Place};
 
 impl<B: Space> Editor<B> {
-    pub(super) fn add_box(&mut self, handle: Handle, aabb: B) {
+    pub(super) fn add_box(&mut self, root_lane: usize, handle: Handle, aabb: B) {
         self.admit(handle);
-        let root = self.geometry().root();
-        if root == Link::NONE {
-            return self.plant(handle, aabb);
+        let place = Place::new(0, root_lane);
+        match self.arena.borrow().below(root_lane).geometry.root() {
+            Link::NONE => self.plant(place, handle, aabb),
+            root => dispatch!(simd => self.descend(simd, place, root, handle, aabb)),
         }
-        dispatch!(simd => self.descend(simd, root, handle, aabb));
         if self.has_filters() | self.stamps.is_in_use() {
             self.note_insertion(handle);
         }
@@ -36,19 +36,19 @@ impl<B: Space> Editor<B> {
 
     /// Puts the first box in an empty tree.
     #[cold]
-    fn plant(&mut self, handle: Handle, aabb: B) {
+    fn plant(&mut self, place: Place, handle: Handle, aabb: B) {
         if self.cells.is_empty() {
             self.new_node();
         }
         let leaf = self.leaf_of_one(handle, aabb, Cell::everything());
-        self.attach(Place::ROOT, leaf);
+        self.attach(place, leaf);
     }
 
     /// Adds a box below the root, and counts it in each node on the way.
     #[cfg_attr(not(unoptimized), inline(always))]
-    fn descend<S: Simd>(&mut self, simd: S, mut link: Link, handle: Handle, aabb: B) {
+    fn descend<S: Simd>(&mut self, simd: S, mut place: Place, mut link: Link, handle: Handle, aabb: B) {
         let key = Key::of(&aabb);
-        let mut place = Place::ROOT;
+
         while !link.is_leaf() {
             let node = link.index();
             self.arena.branches[node].count += 1;

@@ -66,7 +66,7 @@ impl<B: Space> Editor<B> {
         self.fit(place, B::nowhere());
         let leaf = self.detach(place).link.position();
         self.free_leaves.push(leaf as u32);
-        if self.has_filters() && place != Place::ROOT {
+        if self.has_filters() && !place.is_root() {
             self.remove_filter(self.arena.branches[place.node()].parent, handle);
         }
         self.tidy(place.node());
@@ -74,6 +74,9 @@ impl<B: Space> Editor<B> {
 
     /// The lane that is the sibling of a place in the trie, if one is and `fits`, and the digit that parts them.
     fn sibling(&self, place: Place, fits: impl Fn(Link) -> bool) -> Option<(Place, Rank)> {
+        if place.is_root() {
+            return None;
+        }
         let node = place.node();
         let others = self.used_lanes(node) & !LaneMask::only(place.lane());
         let (nearest, rank) = self.nearest_lanes(node, others, &self.cell(place).sample());
@@ -114,7 +117,7 @@ impl<B: Space> Editor<B> {
             if used.len() == 1 {
                 let mut only = self.detach(Place::new(node, used.lowest()));
                 self.free_nodes.push(node as u32);
-                only.cell = if place == Place::ROOT { Cell::everything() } else { self.cell(place) };
+                only.cell = if place.is_root() { Cell::everything() } else { self.cell(place) };
                 return self.attach(place, only);
             }
             if used.len() > MERGED_LANES / 2 || !self.absorb_sibling(node) {

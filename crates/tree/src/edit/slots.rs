@@ -6,6 +6,7 @@ use core::ops::Range;
 use quadrille_pool::Handle;
 
 use crate::edit::editor::{Editor, LeafInfo};
+use crate::edit::history::Mark;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::Cell;
 use crate::geometry::space::Space;
@@ -41,13 +42,16 @@ impl<B: Space> Editor<B> {
         let unused = LeafInfo { place: Place::ROOT, cell: Cell::nothing(), bounds: B::nowhere() };
         lengthen(&mut self.leaves, count, unused);
         self.free_leaves.reserve(self.leaves.capacity());
+        if self.history.is_kept {
+            lengthen(&mut self.history.marks, count, Mark::UNTOUCHED);
+        }
         lengthen(&mut self.arena.ids, count * LEAF_CAPACITY, Handle::DANGLING);
         self.arena.coords.resize(B::ROWS * self.arena.ids.len());
     }
 
     /// The number of boxes in a leaf, which is 0 if it is free.
     #[inline]
-    pub(super) fn len_of(&self, leaf: usize) -> usize {
+    pub(crate) fn len_of(&self, leaf: usize) -> usize {
         self.leaves[leaf].len_in(&self.arena.nodes, leaf)
     }
 
@@ -65,7 +69,12 @@ impl<B: Space> Editor<B> {
 
     #[inline(always)]
     pub(super) fn read(&self, slot: usize) -> B {
-        let column = &self.arena.coords[Self::column(slot)];
+        Self::read_in(&self.arena.coords, slot)
+    }
+
+    #[inline(always)]
+    pub(super) fn read_in(coords: &[B::Float], slot: usize) -> B {
+        let column = &coords[Self::column(slot)];
         B::from_rows(
             #[inline(always)]
             |row| column[row * LEAF_CAPACITY],
@@ -74,24 +83,40 @@ impl<B: Space> Editor<B> {
 
     #[inline(always)]
     pub(super) fn write(&mut self, slot: usize, aabb: B) {
-        let column = &mut self.arena.coords[Self::column(slot)];
+        Self::write_in(&mut self.arena.coords, slot, aabb);
+    }
+
+    #[inline(always)]
+    pub(super) fn write_in(coords: &mut [B::Float], slot: usize, aabb: B) {
+        let column = &mut coords[Self::column(slot)];
         for row in 0..B::ROWS {
             column[row * LEAF_CAPACITY] = aabb.row(row);
         }
     }
 
-    /// Puts an object in a slot.
+    /// Puts an object that has no earlier box in a slot.
     #[inline(always)]
     pub(super) fn put(&mut self, slot: usize, handle: Handle, aabb: B) {
-        self.write(slot, aabb);
-        self.arena.ids[slot] = handle;
-        self.slots[handle.index() as usize] = slot as u32;
+        if self.history.is_kept {
+            self.set_earlier(slot, B::nowhere());
+        }
+        self.fill_slot(slot, handle, aabb);
     }
 
     /// Puts the object of one slot in another.
     #[inline(always)]
     pub(super) fn shift(&mut self, from: usize, to: usize) {
-        self.put(to, self.arena.ids[from], self.read(from));
+        if self.history.is_kept {
+            self.shift_earlier(from, to);
+        }
+        self.fill_slot(to, self.arena.ids[from], self.read(from));
+    }
+
+    #[inline(always)]
+    fn fill_slot(&mut self, slot: usize, handle: Handle, aabb: B) {
+        self.write(slot, aabb);
+        self.arena.ids[slot] = handle;
+        self.slots[handle.index() as usize] = slot as u32;
     }
 
     /// Starts to fetch what a move or a removal first needs.

@@ -31,11 +31,12 @@ impl<B: Space> Editor<B> {
         let old = self.link(place).position();
         let first = old * LEAF_CAPACITY;
         let key = Key::of(&aabb);
+        let old_cell = self.leaves[old].cell;
         let full = self.geometry().leaf(self.link(place));
         let (rank, others) = first_split::<B, LEAF_CAPACITY>(
             &key,
             #[inline(always)]
-            |lane| Key::of(&full.get(lane)),
+            |lane| old_cell.key_of(&full.get(lane)),
         );
 
         // Those on the new box's side move to a new leaf with it, and the last of the rest fill their slots.
@@ -51,8 +52,8 @@ impl<B: Space> Editor<B> {
         }
 
         let halves = [Link::leaf(new, 1 + leaving.len()), Link::leaf(old, others.len())].map(|link| {
-            let cell = Cell::half(&Key::of(&self.read(link.position() * LEAF_CAPACITY)), rank);
-            Child { link, bounds: self.geometry().bounds(link), cell }
+            let cell = Cell::half(&old_cell.key_of(&self.read(link.position() * LEAF_CAPACITY)), rank);
+            Child { link, bounds: self.leaf_bounds(link), cell }
         });
         self.grow_above(place.node(), aabb);
         if let Some(extra) = self.replace(place, halves, 0) {
@@ -81,7 +82,7 @@ impl<B: Space> Editor<B> {
         // Removals do not lower a node, so endless edits could raise one without end.
         let above = height.saturating_add(1);
         // A new node between costs no height if the parent is higher than it needs to be for them.
-        if place == Place::ROOT || self.arena.branches[place.node()].height > above {
+        if place.is_root() || self.arena.branches[place.node()].height > above {
             let between = self.new_parent(&halves, above);
             self.attach(place, between);
             return None;

@@ -3,6 +3,7 @@
 use quadrille_pool::Handle;
 
 use crate::edit::editor::Editor;
+use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::Cell;
 use crate::geometry::key::{Key, Rank};
 use crate::geometry::space::Space;
@@ -21,15 +22,19 @@ impl<B: Space> Editor<B> {
             let info = &self.leaves[child.link.position()];
             let agrees = info.place == place && info.cell == child.cell && info.bounds == child.bounds;
             ensure(agrees, "a leaf and its lane disagree")?;
-            ensure(
-                place != Place::ROOT || info.cell == Cell::everything(),
-                "the only leaf refuses some boxes",
-            )?;
+            ensure(!place.is_root() || info.cell == Cell::everything(), "the only leaf refuses some boxes")?;
             for (lane, slot) in leaf.lanes().zip(leaf.first..) {
                 let handle = self.arena.ids[slot];
                 ensure(owns(handle), "a leaf has a handle that names nothing")?;
                 ensure(self.slot_of(handle) == slot, "a handle does not know its slot")?;
-                ensure(info.cell.contains(&Key::of(&leaf.get(lane))), "a box is outside its cell")?;
+                let aabb = leaf.get(lane);
+                if self.history.is_kept {
+                    let (earlier, mark) = (self.earlier(slot), self.history.marks[child.link.position()]);
+                    ensure(mark.moved.0 >> lane & 1 == 1 || earlier == aabb, "a box moved unnoticed")?;
+                    ensure(info.bounds.contains(&earlier), "an earlier box lies outside its leaf")?;
+                }
+                let key = if self.history.is_kept { info.cell.key_of(&aabb) } else { Key::of(&aabb) };
+                ensure(info.cell.contains(&key), "a box is outside its cell")?;
             }
             Ok(())
         })?;
@@ -54,7 +59,7 @@ impl<B: Space> Editor<B> {
                 ensure(cell == Cell::nothing(), "an empty lane has a cell")?;
                 continue;
             }
-            ensure(parent == Place::ROOT || self.cell(parent).covers(&cell), "a cell is outside its parent")?;
+            ensure(parent.is_root() || self.cell(parent).covers(&cell), "a cell is outside its parent")?;
             let is_by_count = cell == Cell::around(&cell.sample(), Rank::COINCIDENT);
             let others = self.used_lanes(node).filter(|&lane| lane != place.lane());
             for other in others.map(|lane| self.cell(Place::new(node, lane))) {

@@ -96,7 +96,7 @@ impl<T> BroadPhase<T> {
     ///
     /// As for `update`. Then no proxy has moved.
     pub fn update_many(&mut self, moves: &[impl Copy + Into<(Handle, Aabb)>]) -> Result<(), Error> {
-        self.core.proxies_mut().update_many(Workers::Serial, moves)
+        self.core.proxies_mut().update_many(moves)
     }
 
     /// [`update_fat`](Self::update_fat) for many proxies, each with its tight and its fat box, which is faster.
@@ -105,22 +105,25 @@ impl<T> BroadPhase<T> {
     ///
     /// As for `update_fat`. Then no proxy has moved.
     pub fn update_many_fat(&mut self, moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>]) -> Result<(), Error> {
-        self.core.proxies_mut().update_many(Workers::Serial, moves)
+        self.core.proxies_mut().update_many(moves)
     }
 
     /// [`update_many`](Self::update_many), in parallel.
     #[cfg(feature = "parallel")]
-    pub fn par_update_many(&mut self, moves: &[impl Copy + Into<(Handle, Aabb)>]) -> Result<(), Error> {
-        self.core.proxies_mut().update_many(Workers::Parallel, moves)
+    pub fn par_update_many(
+        &mut self,
+        moves: &[impl Copy + Sync + Into<(Handle, Aabb)>],
+    ) -> Result<(), Error> {
+        self.core.proxies_mut().par_update_many(moves)
     }
 
     /// [`update_many_fat`](Self::update_many_fat), in parallel.
     #[cfg(feature = "parallel")]
     pub fn par_update_many_fat(
         &mut self,
-        moves: &[impl Copy + Into<(Handle, Aabb, Aabb)>],
+        moves: &[impl Copy + Sync + Into<(Handle, Aabb, Aabb)>],
     ) -> Result<(), Error> {
-        self.core.proxies_mut().update_many(Workers::Parallel, moves)
+        self.core.proxies_mut().par_update_many(moves)
     }
 
     /// Changes any of a proxy's box, side, sensor flag and filter. The next step decides all its pairs anew,
@@ -310,6 +313,35 @@ impl<T> BroadPhase<T> {
         allow: impl FnMut(&Self, Handle, Handle) -> bool,
     ) -> Result<(), Error> {
         self.step_on(Workers::Parallel, changes, allow)
+    }
+
+    /// [`step_with`](Self::step_with), in parallel throughout: `allow` runs in the tasks, on any thread and in any order.
+    ///
+    /// The events are the same, as long as the answer for a pair does not depend on what was asked before it.
+    ///
+    /// ```
+    /// use quadrille::{Aabb, BroadPhase, Changes, Proxy};
+    ///
+    /// let (mut broad, mut changes) = (BroadPhase::new(), Changes::new());
+    /// for team in ["red", "red", "blue"] {
+    ///     broad.insert(Proxy::moving(Aabb::new([0.0, 0.0], [1.0, 1.0])), team)?;
+    /// }
+    /// broad.par_step_filtered(&mut changes, |broad, a, b| broad[a] != broad[b])?;
+    /// assert_eq!(changes.began().len(), 2);
+    /// # Ok::<(), quadrille::Error>(())
+    /// ```
+    #[cfg(feature = "parallel")]
+    pub fn par_step_filtered(
+        &mut self,
+        changes: &mut Changes,
+        allow: impl Fn(&Self, Handle, Handle) -> bool + Sync,
+    ) -> Result<(), Error>
+    where
+        T: Sync,
+    {
+        self.core.find_changes(Workers::Parallel, changes)?;
+        self.core.par_sift_changes(changes, |a, b| allow(self, a, b));
+        self.core.commit_changes(changes)
     }
 
     fn step_on(

@@ -2,12 +2,16 @@
 
 use core::fmt;
 
+use super::Aabb;
 use super::broad::BroadPhase;
+use crate::broad::copy::Saved;
 
 /// A state of a [`BroadPhase`], to roll back to. Keep as many as you like, and save into them again and again.
 ///
-/// Saving and restoring copy only what differs between the two sides, however old the snapshot is. They allocate
-/// nothing once the target has been as large. A new snapshot holds an empty broad phase.
+/// Saving and restoring copy only what differs between the two sides, however old the snapshot is. Snapshots of one
+/// broad phase share the memory of what has not changed between them, such as a level; only the values are in each.
+/// Once the target has been as large, they allocate only to replace shared memory that has changed. A new snapshot holds
+/// an empty broad phase.
 ///
 /// ```
 /// use quadrille::{Aabb, BroadPhase, Proxy, Snapshot};
@@ -23,31 +27,30 @@ use super::broad::BroadPhase;
 /// ```
 #[derive(Clone)]
 pub struct Snapshot<T> {
-    state: BroadPhase<T>,
+    core: Saved<Aabb, T>,
 }
 
 impl<T> Snapshot<T> {
     /// That of an empty broad phase. It does not allocate.
     pub fn new() -> Self {
-        Self { state: BroadPhase::new() }
+        Self { core: Saved::new() }
     }
 
-    /// The bytes that it holds.
+    /// The bytes that it holds, with its share of what other snapshots hold too.
     pub fn bytes(&self) -> usize {
-        let stats = self.state.stats();
-        stats.bytes + stats.scratch_bytes
+        self.core.bytes()
     }
 }
 
 impl<T: Copy> Snapshot<T> {
     /// Makes it that of an empty broad phase, and keeps the memory.
     pub fn clear(&mut self) {
-        self.state.restore(&Self::new());
+        BroadPhase::new().save(self);
     }
 
     /// Gives back spare capacity.
     pub fn shrink_to_fit(&mut self) {
-        *self = self.clone();
+        self.core.shrink_to_fit();
     }
 }
 
@@ -55,14 +58,13 @@ impl<T: Copy> Snapshot<T> {
 impl<T: Copy> BroadPhase<T> {
     /// Replaces `snapshot` with the present state, edits since the last step included.
     pub fn save(&mut self, snapshot: &mut Snapshot<T>) {
-        self.core.seal();
-        snapshot.state.core.copy_changes_from(&self.core);
+        self.core.save(&mut snapshot.core);
     }
 
     /// Goes back to a saved state, from which the same calls give the same handles, pair ids and events. It may be
     /// that of another broad phase.
     pub fn restore(&mut self, snapshot: &Snapshot<T>) {
-        self.core.copy_changes_from(&snapshot.state.core);
+        self.core.restore(&snapshot.core);
     }
 }
 
@@ -74,6 +76,6 @@ impl<T> Default for Snapshot<T> {
 
 impl<T> fmt::Debug for Snapshot<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("Snapshot").field(&self.state).finish()
+        f.debug_struct("Snapshot").field("len", &self.core.len()).finish_non_exhaustive()
     }
 }

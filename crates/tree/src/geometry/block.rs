@@ -17,6 +17,20 @@ use crate::lanes::mask::LaneMask;
 pub(crate) type Vector<B, S> = <<B as Space>::Float as Float>::Vector<S>;
 pub(crate) type Mask<B, S> = <Vector<B, S> as SimdBase<S>>::Mask;
 
+/// The memory of a leaf in the editable layout.
+pub(crate) type LeafRows<B> = <B as Space>::Rows<[<B as Space>::Float; 2 * LANES]>;
+
+/// The coordinates of the editable layout, leaf by leaf.
+#[inline(always)]
+pub(crate) fn as_leaves<B: Space>(floats: &[B::Float]) -> &[LeafRows<B>] {
+    bytemuck::cast_slice(floats)
+}
+
+#[inline(always)]
+pub(crate) fn as_leaves_mut<B: Space>(floats: &mut [B::Float]) -> &mut [LeafRows<B>] {
+    bytemuck::cast_slice_mut(floats)
+}
+
 /// `N` boxes in memory: one, a row of 16, or a leaf of 32.
 #[derive(Clone, Copy)]
 pub struct Block<'a, B: Space, const N: usize> {
@@ -30,6 +44,14 @@ impl<'a, B: Space, const N: usize> Block<'a, B, N> {
         Self::from_rows(
             #[inline(always)]
             |row| chunk_at(floats, row * stride),
+        )
+    }
+
+    #[inline(always)]
+    pub fn of(rows: &'a B::Rows<[B::Float; N]>) -> Self {
+        Self::from_rows(
+            #[inline(always)]
+            |row| &rows[row],
         )
     }
 
@@ -110,6 +132,18 @@ impl<B: Space, const N: usize> OwnedBlock<B, N> {
         owned
     }
 
+    /// In each lane, the box around that lane of two blocks.
+    #[cfg_attr(not(unoptimized), inline(always))]
+    pub fn swept<S: Simd>(simd: S, from: &Block<'_, B, N>, to: &Block<'_, B, N>) -> Self {
+        Self::from_vectors::<S>(
+            #[inline(always)]
+            |part, row| {
+                let (from, to) = (from.load(simd).vector(part, row), to.load(simd).vector(part, row));
+                if row < B::AXES { from.min(to) } else { from.max(to) }
+            },
+        )
+    }
+
     /// Turns boxes that lie one after another into lanes.
     #[cfg_attr(not(unoptimized), inline(always))]
     pub fn transpose<S: Simd>(simd: S, list: &[B; N]) -> Self {
@@ -152,10 +186,7 @@ impl<B: Space, const N: usize> OwnedBlock<B, N> {
 
     #[inline(always)]
     pub fn block(&self) -> Block<'_, B, N> {
-        Block::from_rows(
-            #[inline(always)]
-            |row| &self.0[row],
-        )
+        Block::of(&self.0)
     }
 }
 

@@ -123,6 +123,15 @@ pub(crate) trait Bounds: Space {
         )
     }
 
+    /// Unlike `==`, it does not branch on each coordinate.
+    #[inline(always)]
+    fn equals(&self, other: &Self) -> bool {
+        on_all_axes::<Self>(
+            #[inline(always)]
+            |axis| (self.min(axis) == other.min(axis)) & (self.max(axis) == other.max(axis)),
+        )
+    }
+
     #[inline(always)]
     fn union(&self, other: &Self) -> Self {
         Self::from_intervals(

@@ -42,7 +42,7 @@ pub trait Space: Pod + Debug + Default + PartialEq + Send + Sync + Sealed {
 
     /// An array with an element for the minimum on each axis, and then one for each maximum.
     #[doc(hidden)]
-    type Rows<T: Pod>: Pod + IndexMut<usize, Output = T>;
+    type Rows<T: Pod + Send + Sync>: Pod + Send + Sync + IndexMut<usize, Output = T>;
 
     /// The memory of a node: its rows of floats, and one of links.
     #[doc(hidden)]

@@ -95,9 +95,7 @@ impl<P: Copy + Send + Sync> Pairs<P> {
         Ok(())
     }
 
-    pub(crate) fn retain(&mut self, keep: impl FnMut(&P) -> bool) {
-        self.found.retain(keep);
-    }
+    
 }
 
 /// Working memory is not copied.

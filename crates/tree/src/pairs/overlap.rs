@@ -12,7 +12,7 @@ use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
 
 /// What makes two boxes a pair.
-pub(super) trait PairTest<B: Space> {
+pub(crate) trait PairTest<B: Space> {
     /// The boxes of a leaf that pair with `aabb`. They have outward zeros, and the other lanes overlap nothing.
     fn against<S: Simd>(&self, simd: S, leaf: &Leaf<'_, B>, aabb: &B) -> LaneMask;
 
@@ -28,7 +28,7 @@ pub(super) trait PairTest<B: Space> {
     fn narrow<S: Simd>(&self, simd: S, leaf: &Leaf<'_, B>, reached: LaneMask, aabb: &B) -> LaneMask;
 }
 
-pub(super) struct Overlap;
+pub(crate) struct Overlap;
 
 impl<B: Space> PairTest<B> for Overlap {
     #[cfg_attr(not(unoptimized), inline(always))]

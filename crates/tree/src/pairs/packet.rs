@@ -13,7 +13,9 @@ use crate::lanes::compress::compress_words;
 use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::lanes::queue::{Queue, QueueStorage};
+use crate::pairs::surroundings::NodeLanes;
 use crate::pairs::sweep::{Near, Sweep};
+use crate::storage::filter::Filter;
 use crate::storage::leaf::Leaf;
 use crate::storage::link::Link;
 use crate::storage::view::Geometry;
@@ -24,7 +26,7 @@ use crate::support::work::Tally;
 const BATCH: usize = 48;
 
 /// Takes links to some leaves, and for each the lanes of the boxes that reach it.
-type Open<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
+pub(crate) type Open<'a> = dyn FnMut(&[u32], &[u32]) -> ControlFlow<()> + 'a;
 
 /// Some boxes of one leaf, and where they start to search.
 pub(super) struct Packet<'a, B: Space> {
@@ -64,21 +66,30 @@ impl<B: Space> Packet<'_, B> {
                 },
             )
         };
-        self.find_leaves(&tree, &reaches, tally, open)
+        let Near { starts, filter, .. } = *self.near;
+        Seekers { reaches: &reaches, lanes: self.lanes, starts, filter, own_filters: None }
+            .find_leaves(&tree, tally, open)
     }
+}
 
+/// Up to 32 boxes that search a tree together.
+pub(crate) struct Seekers<'a, B> {
+    pub reaches: &'a [B; 2 * LANES],
+    /// Which of those take part.
+    pub lanes: LaneMask,
+    pub starts: &'a [NodeLanes],
+    /// The union of their filters, or else the filter of each, if the search is to heed any.
+    pub filter: Option<Filter>,
+    pub own_filters: Option<&'a [Filter; 2 * LANES]>,
+}
+
+impl<B: Space> Seekers<'_, B> {
     /// Gives `open` the leaves that the boxes reach, in batches. Each comes with the lanes of those boxes.
     ///
     /// It is out of line so that it is compiled once, whatever is done with the leaves.
     #[inline(never)]
-    fn find_leaves(
-        &self,
-        tree: &Geometry<'_, B>,
-        reaches: &[B; 2 * LANES],
-        tally: &Tally,
-        open: &mut Open<'_>,
-    ) -> ControlFlow<()> {
-        dispatch!(simd => self.descend(simd, *tree, reaches, tally, open))
+    pub fn find_leaves(&self, tree: &Geometry<'_, B>, tally: &Tally, open: &mut Open<'_>) -> ControlFlow<()> {
+        dispatch!(simd => self.descend(simd, *tree, tally, open))
     }
 
     #[cfg_attr(not(unoptimized), inline(always))]
@@ -86,17 +97,16 @@ impl<B: Space> Packet<'_, B> {
         &self,
         simd: S,
         tree: Geometry<'_, B>,
-        reaches: &[B; 2 * LANES],
         tally: &Tally,
         open: &mut Open<'_>,
     ) -> ControlFlow<()> {
-        let is_cold = is_past_cache::<B>(tree.len());
+        let is_cold = is_past_cache::<B>(tree.rough_len());
         // Each link has the boxes that reached it beside it: in a second queue, and in a second list.
         let mut storage = [QueueStorage::new(), QueueStorage::new()];
         let [mut nodes, mut node_seekers] = storage.each_mut().map(Queue::new);
         let mut leaves = [0; BATCH + LANES];
         let mut leaf_seekers = [0; BATCH + LANES];
-        let mut starts = self.near.starts.iter();
+        let mut starts = self.starts.iter();
         loop {
             let mut count = 0;
             while count <= BATCH {
@@ -108,15 +118,21 @@ impl<B: Space> Packet<'_, B> {
                     break;
                 };
                 tally.add(1, 0);
-                let lanes = lanes & tree.lanes_allowing(simd, node as usize, &self.near.filter);
-                let node = &tree.nodes[node as usize];
+                let lanes = lanes & tree.lanes_allowing(simd, node as usize, &self.filter);
+                let (filters, node) = (tree.filters_of(node as usize), &tree.nodes[node as usize]);
                 let boxes = node.block().load(simd);
                 let mut reached = u32x16::splat(simd, 0);
                 for lane in seekers {
-                    let hits: mask32x16<S> = boxes.overlapping(&reaches[lane]).to_vector(simd, 0);
+                    let mut hits = boxes.overlapping(&self.reaches[lane]);
+                    if let Some(own) = self.own_filters {
+                        hits = hits & filters.allowing(simd, &own[lane]);
+                    }
+                    let hits: mask32x16<S> = hits.to_vector(simd, 0);
                     reached = hits.select(reached | 1 << lane, reached);
                 }
                 let hits = LaneMask::of(reached.simd_ne(0)) & lanes;
+                // The lists read this copy by lane. If they read the vector, the loop above would keep it in memory.
+                let reached = core::hint::black_box(reached.to_array());
                 let to_open = hits & node.leaf_lanes(simd);
                 let to_enter = hits & !to_open;
                 nodes.push(simd, node.words(), to_enter);

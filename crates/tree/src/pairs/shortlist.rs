@@ -16,7 +16,7 @@ use crate::support::work::Tally;
 
 /// Up to `N` boxes, each with a tag: its slot, or the link to a leaf. `N` is a multiple of [`LANES`].
 #[repr(C, align(64))]
-pub(super) struct Shortlist<B: Space, const N: usize> {
+pub(crate) struct Shortlist<B: Space, const N: usize> {
     rows: B::Rows<[B::Float; N]>,
     pub tags: [u32; N],
     pub len: usize,

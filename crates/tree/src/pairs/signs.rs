@@ -17,7 +17,7 @@ use crate::storage::leaf::Leaf;
 use crate::storage::link::LEAF_CAPACITY;
 
 /// The bits of a vector of floats.
-pub(super) type Bits<B, S> = <Vector<B, S> as SimdFloat<S>>::Bits;
+pub(crate) type Bits<B, S> = <Vector<B, S> as SimdFloat<S>>::Bits;
 
 #[inline(always)]
 fn outward_zero<B: Space>(row: usize) -> B::Float {
@@ -26,7 +26,7 @@ fn outward_zero<B: Space>(row: usize) -> B::Float {
 
 /// The same box, with outward zeros.
 #[inline(always)]
-pub(super) fn ready_box<B: Space>(aabb: &B) -> B {
+pub(crate) fn ready_box<B: Space>(aabb: &B) -> B {
     B::from_rows(
         #[inline(always)]
         |row| if aabb.row(row) == B::Float::zero() { outward_zero::<B>(row) } else { aabb.row(row) },
@@ -35,7 +35,7 @@ pub(super) fn ready_box<B: Space>(aabb: &B) -> B {
 
 /// The boxes of a leaf, with outward zeros. The lanes past its length overlap nothing.
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn ready_leaf<B: Space, S: Simd>(simd: S, leaf: &Leaf<'_, B>) -> OwnedBlock<B, LEAF_CAPACITY> {
+pub(crate) fn ready_leaf<B: Space, S: Simd>(simd: S, leaf: &Leaf<'_, B>) -> OwnedBlock<B, LEAF_CAPACITY> {
     let boxes = leaf.block.load(simd);
     OwnedBlock::from_vectors::<S>(
         #[inline(always)]
@@ -52,7 +52,7 @@ pub(super) fn ready_leaf<B: Space, S: Simd>(simd: S, leaf: &Leaf<'_, B>) -> Owne
 
 /// The highest bit of each lane says whether that box of a part is apart from `aabb`. One side has outward zeros.
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn apart<B: Space, S: Simd>(
+pub(crate) fn apart<B: Space, S: Simd>(
     simd: S,
     boxes: &Boxes<B, S, LEAF_CAPACITY>,
     part: usize,
@@ -68,7 +68,7 @@ pub(super) fn apart<B: Space, S: Simd>(
 
 /// The lanes that overlap `aabb`. One side has outward zeros.
 #[cfg_attr(not(unoptimized), inline(always))]
-pub(super) fn overlapping<B: Space, S: Simd>(
+pub(crate) fn overlapping<B: Space, S: Simd>(
     simd: S,
     boxes: &Boxes<B, S, LEAF_CAPACITY>,
     aabb: &B,

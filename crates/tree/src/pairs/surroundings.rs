@@ -14,11 +14,11 @@ use crate::support::work::Tally;
 
 /// The room for the leaves in and around a node. If there are more, each of its leaves gets a list of its own. A
 /// single leaf with more is far larger than its neighbours, and its boxes search the tree themselves.
-pub(super) const LISTED: usize = 128;
+pub(crate) const LISTED: usize = 128;
 
 /// Some lanes of one node.
-#[derive(Clone, Copy)]
-pub(super) struct NodeLanes {
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct NodeLanes {
     pub node: u32,
     pub lanes: LaneMask,
 }
@@ -30,19 +30,19 @@ impl NodeLanes {
 
 /// Links to some leaves, at the front of an array that can be read by whole vectors.
 #[derive(Clone, Copy)]
-pub(super) struct Links<'a> {
+pub(crate) struct Links<'a> {
     pub room: &'a [u32; LISTED],
     pub len: usize,
 }
 
 /// What one leaf, or several, look for.
-pub(super) struct Seeker<B> {
+pub(crate) struct Seeker<B> {
     pub reach: B,
     pub filter: Option<Filter>,
 }
 
 /// Some leaves of one node, and after them the leaves around those.
-pub(super) struct Surroundings<B: Space> {
+pub(crate) struct Surroundings<B: Space> {
     pub leaves: Shortlist<B, LISTED>,
     near: [u32; LISTED],
     /// Those of the leaves, if either tree has filters.

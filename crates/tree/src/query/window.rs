@@ -80,7 +80,7 @@ pub(crate) fn search<B: Space, S: Simd>(
     // The root's own box is in the anchor. If that lies in the window, so does the whole tree.
     if top != Link::NONE {
         let anchor = &tree.nodes[0];
-        let root_inside = anchor.block().load(simd).inside(&window) & LaneMask::only(0) & runs;
+        let root_inside = anchor.block().load(simd).inside(&window) & LaneMask::only(tree.root_lane) & runs;
         if !sink.whole(anchor, root_inside).is_empty() {
             return sink.run(simd, tree.run(top));
         }

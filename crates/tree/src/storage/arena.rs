@@ -10,7 +10,7 @@ use crate::storage::link::LEAF_CAPACITY;
 use crate::storage::node::{Branch, Node};
 use crate::storage::view::View;
 use crate::support::aligned::AlignedVec;
-use crate::support::buffer::reserved;
+use crate::support::buffer::{copy_part, reserved};
 
 /// The flat arrays of a tree. A linear tree's [`Search`](crate::Search) looks in one.
 #[derive(Debug)]
@@ -54,7 +54,7 @@ impl<B: Space, I: Id> Arena<B, I> {
     pub(crate) fn copy_from(&mut self, source: &Self) {
         self.nodes.clone_from(&source.nodes);
         self.branches.clone_from(&source.branches);
-        self.coords.copy_part(&source.coords, &(0..usize::MAX), 1);
+        copy_part(&mut self.coords, &source.coords, &(0..usize::MAX), 1);
         self.ids.clone_from(&source.ids);
         self.lane_filters.clone_from(&source.lane_filters);
         self.filters.clone_from(&source.filters);

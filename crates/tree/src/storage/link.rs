@@ -85,7 +85,8 @@ impl Spacing {
 pub struct Place(u32);
 
 impl Place {
-    /// The only lane in use of the anchor, node 0. The root hangs there, so that every subtree has a place.
+    /// The first lane of the anchor, node 0. The root hangs there, so that every subtree has a place. A broad phase hangs
+    /// more trees in the anchor's other lanes.
     pub const ROOT: Self = Self(0);
 
     #[inline(always)]
@@ -96,6 +97,11 @@ impl Place {
     #[inline(always)]
     pub fn node(self) -> usize {
         self.0 as usize / LANES
+    }
+
+    #[inline(always)]
+    pub fn is_root(self) -> bool {
+        self.node() == 0
     }
 
     #[inline(always)]

@@ -7,6 +7,7 @@ pub(crate) mod id;
 pub(crate) mod leaf;
 pub(crate) mod link;
 pub(crate) mod node;
+pub(crate) mod pages;
 pub(crate) mod part;
 pub(crate) mod stamps;
 pub(crate) mod stats;

@@ -11,7 +11,7 @@ use crate::geometry::space::{MAX_AXES, Space};
 use crate::lanes::LANES;
 use crate::lanes::mask::LaneMask;
 use crate::storage::id::Id;
-use crate::storage::link::{Link, Place};
+use crate::storage::link::Link;
 use crate::storage::node::{Branch, Node};
 use crate::storage::view::{Geometry, View};
 
@@ -62,7 +62,7 @@ impl<'a, I: Id, B: Space> Part<'a, I, B> {
     fn find_index(&self) -> usize {
         let tree = self.geometry();
         let place = tree.place_of(self.link);
-        if place == Place::ROOT {
+        if place.is_root() {
             return 0;
         }
         let elder = tree.nodes[place.node()].children().take_while(|&(lane, _)| lane < place.lane());

@@ -13,6 +13,7 @@ use fearless_simd::{prelude::*, u64x8};
 
 use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
+use crate::storage::pages::Paging;
 use crate::support::buffer::reserved;
 
 const ERASED: u64 = 0;
@@ -62,7 +63,7 @@ struct Table {
 impl<const CHUNK: usize> Stamps<CHUNK> {
     /// Whether it has any stamps, without which writes need not be noted.
     #[inline(always)]
-    fn is_in_use(&self) -> bool {
+    pub fn is_in_use(&self) -> bool {
         self.table.len > 0
     }
 
@@ -72,6 +73,24 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
         if index / CHUNK < self.table.len {
             self.table.erase(index / CHUNK);
         }
+    }
+
+    /// Notes that some elements are written.
+    pub fn touch_range(&mut self, indices: Range<usize>) {
+        (indices.start / CHUNK..indices.end.div_ceil(CHUNK).min(self.table.len))
+            .for_each(|chunk| self.table.erase(chunk));
+    }
+
+    /// How an array with `width` elements for each index is cut into pages, each of which is a group of chunks.
+    #[inline(always)]
+    pub fn paging(&self, width: usize) -> Paging {
+        Paging { width, indices: ROW * CHUNK }
+    }
+
+    /// The stamp of each whole page, as of the last seal.
+    #[inline]
+    pub fn of_pages(&self) -> &[u64] {
+        &self.table.groups.as_flattened()[..self.table.len / ROW]
     }
 
     /// Notes that anything may have been written.
@@ -89,18 +108,22 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
 
     /// Takes the stamps of `source`, and has `copy` copy the elements that may differ. The last range is open.
     #[inline]
-    pub fn copy_from(&mut self, source: &Self, mut copy: impl FnMut(Range<usize>)) {
-        let mut rest = 0;
-        if source.is_in_use() {
-            rest = self
-                .table
-                .copy_from(&source.table, &mut |chunks| copy(chunks.start * CHUNK..chunks.end * CHUNK));
-        }
-        self.table.len = source.table.len;
-        copy(rest * CHUNK..usize::MAX);
+        pub fn copy_from(&mut self, source: &Self, mut copy: impl FnMut(Range<usize>)) {
+        self.copy_by_page_from(source, |parts| parts.iter().cloned().for_each(&mut copy));
     }
 
-    pub fn reserved(&self) -> usize {
+    /// The same, with all the ranges of one page in one call. The open range comes alone.
+    #[inline]
+    pub fn copy_by_page_from(&mut self, source: &Self, mut copy: impl FnMut(&[Range<usize>])) {
+        let shared = self.table.len.min(source.table.len);
+        if source.is_in_use() {
+            self.table.copy_from(&source.table, CHUNK, &mut copy);
+        }
+        self.table.len = source.table.len;
+        copy(core::slice::from_ref(&(shared * CHUNK..usize::MAX)));
+    }
+
+pub fn reserved(&self) -> usize {
         reserved(&self.table.chunks) + reserved(&self.table.groups)
     }
 }
@@ -131,19 +154,13 @@ impl Table {
         });
     }
 
-    /// Has `copy` copy the chunks that differ, up to the one that it returns. All from there on may differ too.
-    fn copy_from(&mut self, source: &Self, copy: &mut dyn FnMut(Range<usize>)) -> usize {
+        /// Has `copy` copy the chunks of `chunk_len` elements that differ, among those for which both tables have stamps.
+    fn copy_from(&mut self, source: &Self, chunk_len: usize, copy: &mut dyn FnMut(&[Range<usize>])) {
         let shared = self.len.min(source.len);
         self.resize(source.len);
-        // Neighbouring chunks are copied in one call.
-        let mut run = 0..0;
-        let mut add = |chunks: Range<usize>| {
-            if chunks.start != run.end {
-                copy(core::mem::replace(&mut run, chunks.clone()));
-            }
-            run.end = chunks.end;
-        };
-        let whole_rows = shared / ROW;
+        // Neighbouring chunks make one run.
+        let mut runs = [const { 0..0 }; ROW / 2];
+let whole_rows = shared / ROW;
         dispatch!(simd => for (number, (own, other)) in self.groups.iter_mut().zip(&source.groups).enumerate() {
             let first = number * ROW;
             let unshared = !LaneMask::below(whole_rows.saturating_sub(first).min(ROW));
@@ -151,18 +168,21 @@ impl Table {
             for row in rows.map(|group| first + group) {
                 let shared_chunks = LaneMask::below(shared.saturating_sub(row * ROW).min(ROW));
                 let mut chunks = differing(simd, &self.chunks[row], &source.chunks[row]) & shared_chunks;
+                let mut count = 0;
                 while !chunks.is_empty() {
                     let start = chunks.lowest();
                     let end = start + (chunks.0 >> start).trailing_ones() as usize;
-                    add(row * ROW + start..row * ROW + end);
-                    chunks = chunks & !LaneMask::below(end);
+                    runs[count] = (row * ROW + start) * chunk_len..(row * ROW + end) * chunk_len;
+                    (chunks, count) = (chunks & !LaneMask::below(end), count + 1);
+                }
+                if count > 0 {
+                    copy(&runs[..count]);
                 }
                 self.chunks[row] = source.chunks[row];
                 own[row % ROW] = other[row % ROW];
             }
         });
-        add(shared..shared);
-        run.start
+        
     }
 }
 

@@ -1,6 +1,7 @@
 //! The size and shape of a tree.
 
 use crate::geometry::space::Space;
+use crate::storage::id::Id;
 use crate::storage::link::LEAF_CAPACITY;
 use crate::storage::view::View;
 
@@ -28,31 +29,22 @@ impl Stats {
         self.objects as f64 / (self.leaves.max(1) * LEAF_CAPACITY) as f64
     }
 
-    /// Those of two trees together.
-    pub(crate) fn and(self, other: Self) -> Self {
-        Self {
-            objects: self.objects + other.objects,
-            nodes: self.nodes + other.nodes,
-            leaves: self.leaves + other.leaves,
-            depth: self.depth.max(other.depth),
-            bytes: self.bytes + other.bytes,
-            scratch_bytes: self.scratch_bytes + other.scratch_bytes,
-        }
-    }
-
     /// Measures a tree whose owner uses `side_bytes` beside its arrays, and has `reserved` bytes in all.
-    pub(crate) fn of<B: Space, I>(view: View<'_, B, I>, side_bytes: usize, reserved: usize) -> Self {
+    pub(crate) fn of<B: Space, I: Id>(view: View<'_, B, I>, side_bytes: usize, reserved: usize) -> Self {
         let tree = view.geometry;
         let arrays = size_of_val(tree.nodes) + size_of_val(tree.branches) + size_of_val(tree.coords);
         let filters = size_of_val(tree.lane_filters) + size_of_val(view.filters);
         let bytes = arrays + size_of_val(view.ids) + filters + side_bytes;
         let scratch_bytes = reserved.saturating_sub(bytes);
-        let mut stats = Self { objects: tree.len(), bytes, scratch_bytes, ..Self::default() };
-        tree.walk(|link, depth| {
-            *if link.is_leaf() { &mut stats.leaves } else { &mut stats.nodes } += 1;
-            stats.depth = stats.depth.max(depth);
-            true
-        });
+        let mut stats = Self { bytes, scratch_bytes, ..Self::default() };
+        for tree in tree.roots().map(|root_lane| view.below(root_lane).geometry) {
+            stats.objects += tree.len();
+            tree.walk(|link, depth| {
+                *if link.is_leaf() { &mut stats.leaves } else { &mut stats.nodes } += 1;
+                stats.depth = stats.depth.max(depth);
+                true
+            });
+        }
         stats
     }
 }

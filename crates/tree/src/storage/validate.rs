@@ -24,7 +24,8 @@ pub(crate) fn validate_shape<B: Space, I: Id>(
     let has_all_filters = tree.lane_filters.len() == tree.nodes.len();
     ensure(has_all_filters || !tree.has_filters() && view.filters.is_empty(), "a node has no filters")?;
     let Some(anchor) = tree.nodes.first() else { return Ok(0) };
-    ensure(anchor.children().all(|(lane, _)| lane == 0), "the anchor has more than the root")?;
+    let has_one_root = anchor.children().all(|(lane, _)| lane == 0);
+    ensure(has_one_root || tree.spacing == Spacing::Roomy, "the anchor has more than the root")?;
 
     let places_in = |node: usize| (0..LANES).rev().map(move |lane| Place::new(node, lane));
     let mut stack: Vec<Place> = places_in(0).collect();

@@ -27,6 +27,8 @@ pub struct Geometry<'a, B: Space> {
     pub branches: &'a [Branch],
     pub coords: &'a [B::Float],
     pub spacing: Spacing,
+    /// The lane of the anchor in which the root hangs.
+    pub root_lane: usize,
     /// For each node, unless every box has the default filter.
     pub lane_filters: &'a [LaneFilters],
     /// A query may skip the lanes whose categories have none of these bits, unless all are set.
@@ -54,6 +56,7 @@ impl<'a, B: Space, I: Id> View<'a, B, I> {
             branches,
             coords,
             spacing: I::SPACING,
+            root_lane: 0,
             lane_filters: &[],
             wanted: u64::MAX,
             ids_address,
@@ -65,6 +68,12 @@ impl<'a, B: Space, I: Id> View<'a, B, I> {
     #[inline(always)]
     pub fn with_filters(self, lane_filters: &'a [LaneFilters], filters: &'a [StoredFilter]) -> Self {
         Self { geometry: Geometry { lane_filters, ..self.geometry }, filters, ..self }
+    }
+
+    /// The tree that hangs in a lane of the anchor.
+    #[inline(always)]
+    pub fn below(self, root_lane: usize) -> Self {
+        Self { geometry: Geometry { root_lane, ..self.geometry }, ..self }
     }
 
     #[inline(always)]
@@ -92,7 +101,8 @@ impl<'a, B: Space, I: Id> View<'a, B, I> {
         if self.geometry.has_filters() {
             self.geometry.wanted = mask;
         }
-        (mask == u64::MAX || self.geometry.filters_of(0).get(0).category & mask != 0).then_some(self)
+        (mask == u64::MAX || self.geometry.filters_of(0).get(self.geometry.root_lane).category & mask != 0)
+            .then_some(self)
     }
 }
 
@@ -106,7 +116,13 @@ impl<'a, B: Space> Geometry<'a, B> {
 
     #[inline(always)]
     pub fn root(&self) -> Link {
-        self.nodes.first().map_or(Link::NONE, |anchor| anchor.link(0))
+        self.nodes.first().map_or(Link::NONE, |anchor| anchor.link(self.root_lane))
+    }
+
+    /// The lanes of the anchor in which a tree hangs.
+    #[inline(always)]
+    pub fn roots(&self) -> LaneMask {
+        self.nodes.first().map_or(LaneMask::NONE, Node::used_lanes_anywhere)
     }
 
     #[inline(always)]
@@ -144,6 +160,13 @@ impl<'a, B: Space> Geometry<'a, B> {
     #[inline(always)]
     pub fn len(&self) -> usize {
         self.count(self.root())
+    }
+
+    /// About the number of boxes below all the roots, for a guess at what is in the cache.
+    #[inline(always)]
+    pub fn rough_len(&self) -> usize {
+        let slots = self.coords.len() / B::ROWS;
+        if self.spacing == Spacing::Packed { slots } else { slots / 3 * 2 }
     }
 
     /// The number of boxes below a link.

@@ -3,11 +3,11 @@
 //! It aligns itself within a plain vector: an allocator can grow that in place, but copies an aligned one.
 
 use alloc::vec::Vec;
-use core::ops::{Deref, DerefMut, Range};
+use core::ops::{Deref, DerefMut};
 
 use bytemuck::Pod;
 
-use crate::support::buffer::{make_room, reserved, scaled};
+use crate::support::buffer::{Array, make_room, reserved};
 
 pub(crate) const CACHE_LINE: usize = 64;
 
@@ -34,21 +34,6 @@ impl<T: Pod> AlignedVec<T> {
         self.padded.resize(self.start + len, T::zeroed());
     }
 
-    /// Takes the length of `source`, and copies a part of it, as [`copy_part`](crate::support::buffer::copy_part)
-    /// does.
-    #[inline]
-    pub fn copy_part(&mut self, source: &[T], part: &Range<usize>, width: usize) {
-        let shared = self.len().min(source.len());
-        self.padded.truncate(self.start + shared);
-        if self.start + source.len() > self.padded.capacity() {
-            self.padded.reserve(source.len() + Self::PER_LINE - self.padded.len());
-            self.realign();
-        }
-        self.padded.extend_from_slice(&source[shared..]);
-        let part = scaled(part, width, shared);
-        self[part.clone()].copy_from_slice(&source[part]);
-    }
-
     pub fn reserved(&self) -> usize {
         reserved(&self.padded)
     }
@@ -63,6 +48,21 @@ impl<T: Pod> AlignedVec<T> {
             self.padded.copy_within(old, self.start);
             self.padded.truncate(end);
         }
+    }
+}
+
+impl<T: Pod> Array<T> for AlignedVec<T> {
+    fn truncate_for(&mut self, len: usize, room: usize) {
+        self.padded.truncate(self.start + len);
+        if self.start + room > self.padded.capacity() {
+            self.padded.reserve(room + Self::PER_LINE - self.padded.len());
+            self.realign();
+        }
+    }
+
+    fn append_slice(&mut self, items: &[T]) {
+        debug_assert!(self.padded.len() + items.len() <= self.padded.capacity());
+        self.padded.extend_from_slice(items);
     }
 }
 

@@ -1,7 +1,7 @@
 //! How vectors grow and are shared out, so that a warm frame allocates nothing.
 
 use alloc::vec::Vec;
-use core::ops::Range;
+use core::ops::{DerefMut, Range};
 
 /// The bytes that a vector has reserved.
 pub(crate) fn reserved<T>(vec: &Vec<T>) -> usize {
@@ -59,13 +59,38 @@ pub(crate) fn resize_with_room<T: Clone>(vec: &mut Vec<T>, len: usize, filler: T
     vec.resize(len, filler);
 }
 
+/// A `Vec`, or an aligned one.
+pub(crate) trait Array<T>: DerefMut<Target = [T]> {
+    /// Keeps the first `len` elements, and makes room for `room` in all.
+    fn truncate_for(&mut self, len: usize, room: usize);
+
+    /// There must be room for them.
+    fn append_slice(&mut self, items: &[T]);
+}
+
+impl<T: Copy> Array<T> for Vec<T> {
+    fn truncate_for(&mut self, len: usize, room: usize) {
+        self.truncate(len);
+        self.reserve(room - len);
+    }
+
+    fn append_slice(&mut self, items: &[T]) {
+        self.extend_from_slice(items);
+    }
+}
+
 /// Makes `target` as long as `source`, and copies a part of it. Each index stands for `width` elements.
 #[inline]
-pub(crate) fn copy_part<T: Copy>(target: &mut Vec<T>, source: &[T], part: &Range<usize>, width: usize) {
+pub(crate) fn copy_part<T: Copy>(
+    target: &mut impl Array<T>,
+    source: &[T],
+    part: &Range<usize>,
+    width: usize,
+) {
     let shared = target.len().min(source.len());
     if target.len() != source.len() {
-        target.truncate(shared);
-        target.extend_from_slice(&source[shared..]);
+        target.truncate_for(shared, source.len());
+        target.append_slice(&source[shared..]);
     }
     let part = scaled(part, width, shared);
     target[part.clone()].copy_from_slice(&source[part]);

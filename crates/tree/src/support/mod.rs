@@ -3,6 +3,7 @@
 pub(crate) mod aligned;
 pub(crate) mod budget;
 pub(crate) mod buffer;
+pub(crate) mod deal;
 pub(crate) mod error;
 #[cfg(feature = "serde")]
 pub(crate) mod exact_text;

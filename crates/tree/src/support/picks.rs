@@ -27,11 +27,6 @@ impl Picks {
     }
 
     #[inline(always)]
-    pub fn get(&self, at: usize) -> usize {
-        self.positions[at].into()
-    }
-
-    #[inline(always)]
     pub fn iter(&self) -> impl Iterator<Item = usize> {
         self.positions[..self.len].iter().map(|&at| at.into())
     }

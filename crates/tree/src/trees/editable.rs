@@ -58,7 +58,7 @@ impl<B: Space, T> Editable<B, T> {
             return Err(Error::TooManyObjects);
         }
         let handle = store(&mut self.objects)?;
-        self.search.source.insert(handle, aabb);
+        self.search.source.insert(0, handle, aabb);
         Ok(handle)
     }
 

@@ -38,11 +38,10 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
             if parallel { broad.par_step(tiny) } else { broad.step(tiny) }
         });
         assert_eq!(refusal, Err(Error::LimitExceeded { limit: 10 }));
-        if parallel {
-            broad.par_step_with(&mut changes, allow)
-        } else {
-            broad.step_with(&mut changes, allow)
-        }
+        match (parallel, frame % 3) {
+ (true, 1) => broad.par_step_with(&mut changes, allow),
+ (true, _) => broad.par_step_filtered(&mut changes, allow),
+ (false, _) => broad.step_with(&mut changes, allow), }
         .unwrap();
         let mut order = Vec::new();
         broad.query(Aabb::EVERYWHERE, &mut order);
@@ -63,7 +62,7 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
 #[test]
 fn every_way_to_run_gives_the_serial_events_and_a_host_starts_no_rayon_threads() {
     let serial = run(false);
-    let run_shared = || sharing(&["edit/batch", "pairs/list", "broad/step"], || run(true));
+    let run_shared = || sharing(&["broad/moves", "edit/movers", "broad/step"], || run(true));
     assert!(on_threads(1, || run(true)) == serial);
     for threads in [2, 3, 8] {
         assert!(on_threads(threads, run_shared) == serial, "{threads} threads");

@@ -66,7 +66,7 @@ fn a_callback_may_panic_on_rayon() {
         fuse.try_everywhere(|| edited.clone(), call, |tree| tree.validate().unwrap());
 
         let call = |(broad, changes): &mut (BroadPhase<()>, Changes)| {
-            sharing(&["pairs/list"], || broad.par_step_with(changes, |_, _, _| fuse.holds())).unwrap();
+            sharing(&["broad/step"], || broad.par_step_with(changes, |_, _, _| fuse.holds())).unwrap();
         };
         fuse.try_everywhere(
             || (broad.clone(), Changes::new()),
@@ -127,7 +127,7 @@ fn a_job_system_may_panic_halfway_through_an_edit() {
 
     let call = |(broad, changes): &mut (BroadPhase<()>, Changes)| {
         host.install(|| {
-            sharing(&["edit/batch", "pairs/list"], || {
+            sharing(&["broad/moves", "broad/step"], || {
                 broad.par_update_many(&moves).and(broad.par_step(changes))
             })
         })

@@ -31,12 +31,15 @@ use quadrille::{SimdLimit, limit_simd};
 
 /// The jobs that the parallel calls must share out.
 #[cfg(feature = "parallel")]
-const JOBS: [&str; 7] = [
+const JOBS: [&str; 10] = [
     "build/survey",
     "build/builder",
     "build/sort",
     "build/refit",
     "edit/batch",
+"edit/movers",
+"broad/moves",
+"broad/step",
     "edit/rebuild",
     "pairs/list",
 ];

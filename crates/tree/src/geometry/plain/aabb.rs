@@ -150,7 +150,7 @@ impl Space for Aabb {
     type Point = [Float; AXES];
     type WidePoint = [f64; AXES];
     type Hit<I: Copy + Send + Sync> = Hit<I>;
-    type Rows<T: Pod> = [T; 2 * AXES];
+    type Rows<T: Pod + Send + Sync> = [T; 2 * AXES];
     type NodeLines = [CacheLine; size_of::<Aabb>() / size_of::<u32>() + 1];
     type PairAlignment = super::PairAlignment;
 
