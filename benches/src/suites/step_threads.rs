@@ -2,7 +2,6 @@
 
 use anyhow::{Context, Result};
 use quadrille::{Changes, Handle};
-use quadrille_lab::face::Face;
 
 use super::Suite;
 use crate::digest::Digest;
@@ -67,7 +66,7 @@ fn stepping<B: Stepped>(boxes: &[B], is_parallel: bool) -> Result<(Contender<Mov
         }
     };
     let digest = |(_, changes): &(B::Broad, Changes)| {
-        Digest::of([[changes.began(), changes.ended()].map(|pairs| Digest::of(pairs))])
+        Digest::of([[changes.began(), changes.ended()].map(Digest::of)])
     };
     let role = if is_parallel { Role::Ours } else { Role::Peer };
     Ok((Contender::new("one thread", role, (broad, Changes::new()), work, digest), moves))

@@ -226,7 +226,8 @@ fn warm_frames_with_layers_and_snapshots_allocate_nothing() {
         }
     };
     assert!(allocations(&mut replay) > 0);
-    replay();
+    // Each time that a shared page changes, one more snapshot of the ring gets its own.
+    (0..8).for_each(|_| replay());
     assert_eq!(allocations(replay), 0);
 }
 

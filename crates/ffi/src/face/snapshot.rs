@@ -9,7 +9,8 @@ use crate::guarded::{Guarded, Object};
 use crate::status::required;
 
 /// A state of a broad phase, to roll back to. Saving and restoring copy only what differs between the two sides,
-/// and allocate nothing once the target has been as large.
+/// and snapshots of one broad phase share the memory of what has not changed. Once the target has been as large,
+/// they allocate only to replace shared memory that has changed.
 #[derive(Default)]
 pub struct QdSnapshot(Guarded<Snapshot<u64>, ()>);
 

@@ -209,7 +209,7 @@ impl<T> BroadPhase<T> {
         self.core.proxies().pairs()
     }
 
-    /// One proxy's pairs as of the last step. A stale handle has none.
+    /// One proxy's pairs as of the last step, in no particular order. A stale handle has none.
     pub fn pairs_of(&self, handle: Handle) -> impl Iterator<Item = Pair> {
         self.core.proxies().pairs_of(handle)
     }

@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 
-use super::common::{Maker, any_filters, config};
+use super::common::{Maker, any_filters, config, tiles};
 use super::face::{Aabb, BroadPhase, Changes, Handle, Proxy, Snapshot};
 use super::world::play;
 
@@ -94,4 +94,19 @@ fn a_detour_that_is_rolled_back_changes_no_report() {
         broad.restore(&snapshot);
         assert!(broad.is_empty() && snapshot.bytes() > 0);
     }
+}
+
+#[test]
+fn a_ring_of_snapshots_holds_a_level_once() {
+    let (mut broad, mut changes, tiles) = (BroadPhase::new(), Changes::new(), tiles(200, 0.0));
+    tiles.iter().for_each(|&tile| _ = broad.insert(Proxy::fixed(tile), 0_u32).unwrap());
+    let actors = [(); 5].map(|()| broad.insert(Proxy::moving(tiles[0]), 0).unwrap());
+    let mut ring = [(); 8].map(|()| Snapshot::new());
+    for frame in 0..40 {
+        actors.iter().zip(&tiles[frame..]).for_each(|(&actor, &tile)| broad.update(actor, tile).unwrap());
+        broad.step(&mut changes).unwrap();
+        broad.save(&mut ring[frame % 8]);
+    }
+    let (held, world) = (ring.iter().map(Snapshot::bytes).sum::<usize>(), broad.stats().bytes);
+    assert!(held > world / 2 && held < 3 * world, "{held} bytes for a world of {world}");
 }

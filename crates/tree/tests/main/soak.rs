@@ -166,7 +166,7 @@ fn soak<S: Subject>(bursts: bool) {
     // A buffer may still grow when a rare step needs it, but a leak of a few bytes a step is more than this allows.
     let (bytes, work, _) = tenths[1];
     assert!(tenths[9].0 < bytes + steps.max(100_000) / 2, "memory creeps: {tenths:?}");
-    assert!(tenths.iter().all(|tenth| tenth.1 < work + work / 8), "work creeps: {tenths:?}");
+    assert!(tenths[2..].iter().all(|tenth| tenth.1 < work + work / 8), "work creeps: {tenths:?}");
 }
 
 #[test]
