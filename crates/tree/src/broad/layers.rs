@@ -15,7 +15,7 @@ const FIXED: usize = 1;
 const FIXED_SENSORS: usize = 2;
 
 /// The roots of the layers. Each is one more tree for a query to enter, so there are only eight.
-const LAYERS: LaneMask = LaneMask(0xff << 3);
+pub(super) const LAYERS: LaneMask = LaneMask(0xff << 3);
 
 /// The roots of the trees that hold fixed proxies.
 pub(super) const FIXED_ROOTS: LaneMask = LaneMask(1 << FIXED | 1 << FIXED_SENSORS);

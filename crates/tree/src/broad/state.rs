@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 use quadrille_pool::Handle;
 
 use crate::broad::changes::Pair;
-use crate::broad::layers::{root_for, suits};
+use crate::broad::layers::{LAYERS, root_for, suits};
 use crate::broad::live::{LivePairs, PairKey};
 use crate::broad::movement::storable;
 use crate::broad::moves::MoveScratch;
@@ -43,7 +43,7 @@ impl<B: Space> Default for Proxies<B> {
         let (records, boxes, unsettled, far_boxes, live, record_stamps, box_stamps, scratch) =
             Default::default();
         Self {
-            trees: Editor::with_history(),
+            trees: Editor::with_history(LAYERS),
             records,
             boxes,
             unsettled,

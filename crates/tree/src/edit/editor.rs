@@ -7,6 +7,7 @@ use quadrille_pool::Handle;
 use crate::edit::batch::Scratch;
 use crate::edit::copy::TreeStamps;
 use crate::edit::history::History;
+use crate::edit::straying::{LEEWAY, keeps_fast};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::cell::Cell;
 use crate::geometry::key::Key;
@@ -14,7 +15,7 @@ use crate::geometry::space::{Space, precompiled};
 use crate::lanes::mask::LaneMask;
 use crate::storage::arena::Arena;
 use crate::storage::link::{LEAF_CAPACITY, Place};
-use crate::storage::node::Node;
+use crate::storage::node::{Branch, Node};
 use crate::storage::stats::Stats;
 use crate::storage::view::Geometry;
 use crate::support::buffer::reserved;
@@ -50,6 +51,15 @@ pub(crate) struct LeafInfo<B> {
     pub bounds: B,
 }
 
+/// The lane of the anchor that a place is in or below.
+#[inline]
+pub(super) fn root_above(branches: &[Branch], mut place: Place) -> usize {
+    while !place.is_root() {
+        place = branches[place.node()].parent;
+    }
+    place.lane()
+}
+
 impl<B: Space> Editor<B> {
     #[inline(always)]
     pub(crate) fn geometry(&self) -> Geometry<'_, B> {
@@ -77,13 +87,9 @@ impl<B: Space> Editor<B> {
         self.leaves[leaf].place
     }
 
-    /// The lane of the anchor that a place is in or below.
     #[inline]
-    pub(crate) fn root_above(&self, mut place: Place) -> usize {
-        while !place.is_root() {
-            place = self.arena.branches[place.node()].parent;
-        }
-        place.lane()
+    pub(crate) fn root_above(&self, place: Place) -> usize {
+        root_above(&self.arena.branches, place)
     }
 
     #[inline]
@@ -112,7 +118,14 @@ impl<B: Space> Editor<B> {
         let slot = self.slot_of(handle);
         let leaf = slot / LEAF_CAPACITY;
         let cell = &self.leaves[leaf].cell;
-        if !if self.history.is_kept { cell.keeps(&aabb) } else { cell.contains(&Key::of(&aabb)) } {
+        let stays = if self.history.is_kept {
+            cell.keeps(&aabb, LEEWAY)
+                || self.history.layers >> self.root_of(slot) & 1 == 1
+                    && keeps_fast(cell, &self.read(slot), &aabb)
+        } else {
+            cell.contains(&Key::of(&aabb))
+        };
+        if !stays {
             return self.relocate(handle, aabb);
         }
         if self.history.is_kept {

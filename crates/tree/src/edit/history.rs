@@ -10,7 +10,7 @@ use crate::edit::editor::Editor;
 use crate::geometry::block::Block;
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::Space;
-use crate::lanes::float::{Float, FloatExt, greater};
+use crate::lanes::float::{FloatExt, greater};
 use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::{LEAF_CAPACITY, Link};
@@ -39,6 +39,8 @@ impl Mark {
 pub(crate) struct History<B: Space> {
     /// Whether the tree keeps one at all.
     pub is_kept: bool,
+    /// A bit for each root whose tree is a layer, in which fast boxes may [stray](super::straying) far.
+    pub layers: u32,
     /// For each leaf.
     pub marks: Vec<Mark>,
     /// The leaf of each copy.
@@ -68,7 +70,7 @@ impl<B: Space> History<B> {
     /// Its time follows the touched leaves of the two.
     pub fn copy_from(&mut self, source: &Self) {
         self.settle();
-        self.is_kept = source.is_kept;
+        (self.is_kept, self.layers) = (source.is_kept, source.layers);
         self.marks.resize(source.marks.len(), Mark::UNTOUCHED);
         if !source.touched.is_empty() {
             self.touched.clone_from(&source.touched);
@@ -93,8 +95,8 @@ impl<B: Space> History<B> {
 
 impl<B: Space> Editor<B> {
     /// An empty tree that keeps a history.
-    pub(crate) fn with_history() -> Self {
-        Self { history: History { is_kept: true, ..History::default() }, ..Self::default() }
+    pub(crate) fn with_history(layers: LaneMask) -> Self {
+        Self { history: History { is_kept: true, layers: layers.0, ..History::default() }, ..Self::default() }
     }
 
     /// Copies a leaf's boxes aside, unless that has been done, and gives its mark.
@@ -156,13 +158,13 @@ impl<B: Space> Editor<B> {
         }
     }
 
-    /// Gives an object that has come to another leaf its earlier box, if that is within a quarter of the leaf's size. A far one would stretch the boxes
+    /// Gives an object that has come to another leaf its earlier box, if that is within half the leaf's size. A far one would stretch the boxes
     /// around the leaf across the world, so it is left behind.
     #[inline(always)]
     pub(super) fn bring_earlier(&mut self, slot: usize, now: B, earlier: B) {
         let bounds = self.leaves[slot / LEAF_CAPACITY].bounds;
         let reach = (0..B::AXES).map(|axis| bounds.half_extent(axis)).fold(B::Float::zero(), greater);
-        if now.expanded(reach * B::Float::of(0.5)).overlaps(&earlier) && earlier.is_ordered() {
+        if now.expanded(reach).overlaps(&earlier) && earlier.is_ordered() {
             self.set_earlier(slot, earlier);
             return self.grow(slot / LEAF_CAPACITY, earlier);
         }

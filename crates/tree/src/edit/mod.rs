@@ -18,4 +18,5 @@ mod rebuild;
 mod remove;
 mod slots;
 mod split;
+mod straying;
 mod validate;

@@ -12,8 +12,9 @@ use alloc::vec::Vec;
 use fearless_simd::prelude::*;
 use quadrille_pool::Handle;
 
-use crate::edit::editor::{Editor, LeafInfo};
+use crate::edit::editor::{Editor, LeafInfo, root_above};
 use crate::edit::history::Mark;
+use crate::edit::straying::{LEEWAY, keeps_fast, lanes_where};
 use crate::geometry::block::{Block, LeafRows, OwnedBlock, as_leaves, as_leaves_mut};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{Space, precompiled};
@@ -21,7 +22,7 @@ use crate::lanes::compress::list_lanes;
 use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
-use crate::storage::node::Node;
+use crate::storage::node::{Branch, Node};
 use crate::support::buffer::{first_parts, refill, reserved, take_front};
 use crate::support::deal::{Deal, Ranges};
 use crate::support::prefetch::{is_past_cache, prefetch, prefetch_whole};
@@ -62,7 +63,7 @@ struct LeafRange<B> {
 struct Leaver<B> {
     handle: Handle,
     leaf: u32,
-    /// Its tree, once it has been taken out.
+
     root: u32,
     now: B,
     earlier: B,
@@ -117,6 +118,7 @@ impl<B: Space> Editor<B> {
 
     fn write_leaves(&mut self, workers: Workers, slots: &Deal<u32>, ranges: Ranges, boxes: &[B]) {
         let mut movers = core::mem::take(&mut self.scratch.movers);
+        let most_leavers = self.len().max(LEAF_CAPACITY) / LEAVERS_FOR_A_REBUILD;
         let Self { arena, leaves, history, .. } = self;
         movers.masks.resize(leaves.len(), 0);
         let found = first_parts(&mut movers.ranges, ranges.count);
@@ -133,7 +135,8 @@ impl<B: Space> Editor<B> {
         history.make_room(copies);
         let (older, mut fresh) = as_leaves_mut::<B>(&mut history.copies).split_at_mut(old_copies);
         let (older, mut touched, mut next_copy) = (&*older, &mut history.touched[old_copies..], old_copies);
-        let (nodes, ids) = (&arena.nodes[..], &arena.ids[..]);
+        let (nodes, branches, ids, layers) =
+            (&arena.nodes[..], &arena.branches[..], &arena.ids[..], history.layers);
         let arrays = ranges
             .split(as_leaves_mut::<B>(&mut arena.coords))
             .zip(ranges.split(leaves))
@@ -147,8 +150,11 @@ impl<B: Space> Editor<B> {
             (
                 Writer {
                     nodes,
+                    branches,
+                    layers,
                     ids,
                     boxes,
+                    most_leavers,
                     older,
                     first_leaf,
                     rows,
@@ -168,9 +174,7 @@ impl<B: Space> Editor<B> {
             });
         });
 
-        if found.iter().map(|range| range.leavers.len()).sum::<usize>() * LEAVERS_FOR_A_REBUILD
-            > self.len().max(LEAF_CAPACITY)
-        {
+        if found.iter().map(|range| range.leavers.len()).sum::<usize>() > most_leavers {
             for leaver in found.iter().flat_map(|range| &range.leavers) {
                 self.write(self.slot_of(leaver.handle), leaver.now);
             }
@@ -184,15 +188,15 @@ impl<B: Space> Editor<B> {
             }
             self.fit_above(found, &mut movers.queue, &mut movers.is_queued);
             // All go before any comes back, since a leaf with an empty lane could not be split.
-            for LeafRange { leavers, .. } in &mut *found {
-                for at in 0..leavers.len() {
+            for LeafRange { leavers, .. } in &*found {
+                for (at, leaver) in leavers.iter().enumerate() {
                     if let Some(later) = leavers.get(at + GROUP / 2) {
                         self.prefetch_leaf(later.leaf as usize);
                         prefetch(&self.slots, later.handle.index() as usize);
                         prefetch_whole(self.arena.ids.as_chunks::<LEAF_CAPACITY>().0, later.leaf as usize);
                     }
-                    leavers[at].root = self.root_of(self.slot_of(leavers[at].handle)) as u32;
-                    self.remove_box(leavers[at].handle);
+
+                    self.remove_box(leaver.handle);
                 }
             }
             for leaver in found.iter().flat_map(|range| &range.leavers) {
@@ -274,8 +278,11 @@ impl<B> LeafRange<B> {
 /// What one task needs to write the leaves of its range.
 struct Writer<'a, B: Space> {
     nodes: &'a [Node<B>],
+    branches: &'a [Branch],
+    layers: u32,
     ids: &'a [Handle],
     boxes: &'a [B],
+    most_leavers: usize,
     /// The copies that were made before this batch.
     older: &'a [LeafRows<B>],
     /// The leaves that it owns.
@@ -306,12 +313,12 @@ impl<B: Space> Writer<'_, B> {
         let mut movers = [0; GROUP * LEAF_CAPACITY];
         // Each stage waits long for the one before it, so a few leaves go through each together.
         for (first, group) in (0..).step_by(GROUP).zip(leaves.chunks(GROUP)) {
-            let mut count = 0;
+            let (mut count, mut moved_before) = (0, [LaneMask::NONE; GROUP]);
             for (at, &(leaf, lanes)) in group.iter().enumerate() {
                 if is_cold {
                     self.prefetch(leaves, first + at);
                 }
-                self.touch(leaf as usize, lanes);
+                moved_before[at] = self.touch(leaf as usize, lanes);
                 let room = movers[count..].first_chunk_mut().expect("each leaf has room");
                 list_lanes(simd, room, (at * LEAF_CAPACITY) as u16, lanes);
                 count += lanes.len();
@@ -324,18 +331,44 @@ impl<B: Space> Writer<'_, B> {
                 let aabb = &self.boxes[self.ids[leaf * LEAF_CAPACITY + lane].index() as usize];
                 put(&mut self.rows[leaf - self.first_leaf], lane, aabb);
             }
+            if leavers.len() > self.most_leavers {
+                // The tree will be rebuilt, so the boxes need only be written.
+                continue;
+            }
             let mut leaving = [LaneMask::NONE; GROUP];
             for (leaving, &(leaf, lanes)) in leaving.iter_mut().zip(group) {
                 let own = leaf as usize - self.first_leaf;
-                *leaving = lanes & !self.infos[own].cell.lanes_kept(simd, &Block::of(&self.rows[own]));
+                let (cell, now) = (self.infos[own].cell, Block::<B, LEAF_CAPACITY>::of(&self.rows[own]));
+                *leaving = lanes
+                    & !lanes_where(
+                        simd,
+                        #[inline(always)]
+                        |lane| cell.keeps(&now.get(lane), LEEWAY),
+                    );
             }
-            for (leaving, &(leaf, _)) in leaving.into_iter().zip(group) {
-                for lane in leaving {
+            for (at, &(leaf, _)) in group.iter().enumerate() {
+                if leaving[at].is_empty() {
+                    continue;
+                }
+                let own = leaf as usize - self.first_leaf;
+                let root = root_above(self.branches, self.infos[own].place) as u32;
+                if self.layers >> root & 1 == 1 {
+                    // The copy says where a box was before this move only if this is its first since the last step.
+                    let [now, before] =
+                        [&self.rows[own], self.copy_of(own)].map(Block::<B, LEAF_CAPACITY>::of);
+                    let cell = self.infos[own].cell;
+                    let fast = lanes_where(
+                        simd,
+                        #[inline(always)]
+                        |lane| keeps_fast(&cell, &before.get(lane), &now.get(lane)),
+                    );
+                    leaving[at] = leaving[at] & (moved_before[at] | !fast);
+                }
+                for lane in leaving[at] {
                     let handle = self.ids[leaf as usize * LEAF_CAPACITY + lane];
-                    let own = leaf as usize - self.first_leaf;
                     let [now, earlier] = [&self.rows[own], self.copy_of(own)]
                         .map(|rows| Block::<B, LEAF_CAPACITY>::of(rows).get(lane));
-                    leavers.push(Leaver { handle, leaf, root: 0, now, earlier });
+                    leavers.push(Leaver { handle, leaf, root, now, earlier });
                     put(&mut self.rows[own], lane, &B::nowhere());
                 }
             }
@@ -347,9 +380,9 @@ impl<B: Space> Writer<'_, B> {
         resized.truncate(resized_len);
     }
 
-    /// Copies a leaf aside, unless it is touched, and marks some of its lanes as moved.
+    /// Copies a leaf aside, unless it is touched, and marks some of its lanes as moved. It gives those that were.
     #[inline(always)]
-    fn touch(&mut self, leaf: usize, lanes: LaneMask) {
+    fn touch(&mut self, leaf: usize, lanes: LaneMask) -> LaneMask {
         let (rows, mark) = (&mut self.rows[leaf - self.first_leaf], &mut self.marks[leaf - self.first_leaf]);
         if !mark.is_touched() {
             mark.copy = (self.first_copy + self.copied) as u32;
@@ -357,7 +390,9 @@ impl<B: Space> Writer<'_, B> {
             self.copies[self.copied] = *rows;
             self.copied += 1;
         }
-        mark.moved = mark.moved | lanes;
+        let before = mark.moved;
+        mark.moved = before | lanes;
+        before
     }
 
     /// The earlier boxes of a touched leaf, by its number in the range.

@@ -1,10 +1,5 @@
 //! The keys that belong in one subtree, as ranges that can be tested without looking at digits.
 
-use fearless_simd::{prelude::*, u32x16};
-
-use crate::lanes::LANES;
-use crate::lanes::mask::LaneMask;
-use crate::geometry::block::Block;
 use crate::geometry::bounds::{Bounds, point_from};
 use crate::geometry::grid;
 use crate::geometry::key::{Class, Key, Phase, Rank};
@@ -100,30 +95,23 @@ impl<B: Space> Cell<B> {
             & (key.class <= self.classes.greatest())
     }
 
-        /// Whether a box that is in this cell's leaf may stay there, in a tree that lets boxes stray: its centre may be
-    /// outside by an eighth of its size. That keeps a box that jitters at the edge from going to and fro.
+    /// Whether a box that is in this cell's leaf may stay there, if its centre may stray outside by `leeway` times its size.
     #[inline(always)]
-    pub fn keeps(&self, aabb: &B) -> bool {
+    pub fn keeps(&self, aabb: &B, leeway: f64) -> bool {
         let key = Key::of(aabb);
-        let core = B::from_intervals(#[inline(always)] |axis| {
-            let leeway = aabb.half_extent(axis) * B::Float::of(0.25);
-            [key.center[axis] - leeway, key.center[axis] + leeway]
-        });
-        self.centers.overlaps(&core) & (self.classes.least() <= key.class) & (key.class <= self.classes.greatest())
+        let core = B::from_intervals(
+            #[inline(always)]
+            |axis| {
+                let reach = aabb.half_extent(axis) * B::Float::of(2.0 * leeway);
+                [key.center[axis] - reach, key.center[axis] + reach]
+            },
+        );
+        self.centers.overlaps(&core)
+            & (self.classes.least() <= key.class)
+            & (key.class <= self.classes.greatest())
     }
 
-    /// The lanes of a leaf that it [keeps](Self::keeps).
-    #[cfg_attr(not(unoptimized), inline(always))]
-    pub fn lanes_kept<S: Simd>(&self, simd: S, leaf: &Block<'_, B, { 2 * LANES }>) -> LaneMask {
-        let mut kept = [0_u32; 2 * LANES];
-        for lane in 0..2 * LANES {
-            kept[lane] = u32::from(self.keeps(&leaf.get(lane)));
-        }
-        let half = |first: usize| LaneMask::of(u32x16::from_slice(simd, &kept[first..][..LANES]).simd_ne(0)).0 << first;
-        LaneMask(half(0) | half(LANES))
-    }
-
-/// The key of a box in this cell's leaf. One that has strayed counts as being at the edge of the cell.
+    /// The key of a box in this cell's leaf. One that has strayed counts as being at the edge of the cell.
     #[inline(always)]
     pub fn key_of(&self, aabb: &B) -> Key<B> {
         let key = Key::of(aabb);

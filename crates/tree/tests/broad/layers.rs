@@ -52,3 +52,33 @@ fn a_rare_layer_is_found_in_a_few_visits_wherever_it_has_been() {
     assert!(hit.is_some_and(|hit| players.contains(&hit.id)) && visits < 4 * 5, "{visits}");
     broad.validate().unwrap();
 }
+
+#[test]
+fn fast_bullets_meet_their_targets_however_far_they_have_strayed() {
+    let (mut broad, mut changes, mut rng) =
+        (BroadPhase::new(), Changes::new(), quadrille_scenes::Rng::new(1));
+    let mut things = Vec::from_iter((0..1500).map(|number| {
+        let aabb = Aabb::from_point([rng.range(0.0, 60.0), rng.range(0.0, 60.0)]).expanded(0.5);
+        let filter = if number < 100 { Filter::new(1, 2) } else { Filter::new(2, 1) };
+        (broad.insert(Proxy::moving(aabb).with_filter(filter), ()).unwrap(), aabb)
+    }));
+    let velocities = Vec::from_iter(things.iter().map(|_| rng.vector(1.5)));
+    for frame in 0..60 {
+        for ((_, aabb), velocity) in things.iter_mut().zip(&velocities) {
+            *aabb = aabb.translated(velocity.map(|speed| if frame / 20 == 1 { -speed } else { speed }));
+        }
+        if frame % 5 == 4 {
+            things.iter().for_each(|&(handle, aabb)| broad.update(handle, aabb).unwrap());
+        } else {
+            broad.update_many(&things).unwrap();
+        }
+        broad.step(&mut changes).unwrap();
+        let rows = Vec::from_iter(things.iter().map(|&(_, aabb)| <[f32; 4]>::from(aabb)));
+        let expected =
+            quadrille_scenes::oracle::pairs(&rows).into_iter().filter(|&[a, b]| a < 100 && b >= 100);
+        let found =
+            std::collections::BTreeSet::from_iter(broad.pairs().map(|pair| [pair.a.index(), pair.b.index()]));
+        assert!(!found.is_empty() && expected.eq(found), "frame {frame}");
+    }
+    broad.validate().unwrap();
+}
