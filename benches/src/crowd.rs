@@ -38,7 +38,7 @@ impl<B: Face> Crowd<B> {
     /// One in every `stride` of the boxes moves as in `scene`.
     pub fn new(scene: Scene, boxes: &[Solid], stride: usize) -> Self {
         let movers: Vec<Solid> = boxes.iter().step_by(stride).copied().collect();
-                Self::with_script(boxes, stride, Script::Motion(scene.motion(&movers, 1)))
+        Self::with_script(boxes, stride, Script::Motion(scene.motion(&movers, 1)))
     }
 
     /// The bodies move as they did in an engine, and rest once the trace is over.
@@ -65,11 +65,13 @@ impl<B: Face> Crowd<B> {
     pub fn mover_count(&self) -> usize {
         match &self.script {
             Script::Motion(_) => self.bodies.len().div_ceil(self.stride),
-            Script::Trace(Trace { steps, .. }) => steps.iter().map(Vec::len).sum::<usize>().div_ceil(steps.len()),
+            Script::Trace(Trace { steps, .. }) => {
+                steps.iter().map(Vec::len).sum::<usize>().div_ceil(steps.len())
+            }
         }
     }
 
-pub fn is_first_step(&self) -> bool {
+    pub fn is_first_step(&self) -> bool {
         self.steps == 1
     }
 
@@ -96,7 +98,7 @@ pub fn is_first_step(&self) -> bool {
         }
         let away = [&self.spawned, &self.removed].map(|list| list.first().map(|&slot| slot as usize));
         self.moved.clear();
-                match &mut self.script {
+        match &mut self.script {
             Script::Motion(motion) => {
                 for (slot, solid) in slots.step_by(self.stride).zip(motion.next_frame()) {
                     self.bodies[slot as usize].0 = B::from_row(&solid).center();

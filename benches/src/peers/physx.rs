@@ -53,7 +53,10 @@ impl Physx {
             // PhysX loads vectors that reach past the end of a box.
             boxes.push(Aabb::default());
             // SAFETY: this only computes a number.
-            groups.extend((0..boxes.len() as u32).map(|slot| unsafe { px::phys_PxGetBroadPhaseDynamicFilterGroup(slot) }));
+            groups.extend(
+                (0..boxes.len() as u32)
+                    .map(|slot| unsafe { px::phys_PxGetBroadPhaseDynamicFilterGroup(slot) }),
+            );
             distances.resize(boxes.len(), 0.0);
         }
         updated.clear();

@@ -32,7 +32,13 @@ fn rows(plan: &Plan, _: &Field<Aabb>, table: &mut Table) -> Result<()> {
         let field = vec![
             entering(OURS, Role::Ours, linear, |(_, pairs)| pairs),
             Contender::new("broad phase", Role::Reference, Broad::default(), Broad::step, Broad::digest),
-            Contender::new("with groups", Role::Aside, Broad { has_groups: true, ..Broad::default() }, Broad::step, Broad::digest),
+            Contender::new(
+                "with groups",
+                Role::Aside,
+                Broad { has_groups: true, ..Broad::default() },
+                Broad::step,
+                Broad::digest,
+            ),
             entering("a tree a layer", Role::Peer, TreePerLayer::find, |trees| &trees.pairs),
             entering("grid", Role::Peer, LayerGrid::find, |grid| &grid.pairs),
             entering(Box2d::NAME, Role::Reference, Box2dLayers::with_all, |peer| &peer.pairs),
@@ -75,8 +81,10 @@ struct Broad {
 impl Broad {
     fn step(&mut self, hell: &BulletHell) -> Result<()> {
         let proxy = |slot: usize| {
- let group = if self.has_groups && slot >= hell.targets { 1 + (slot % hell.targets) as u32 } else { 0 };
- Proxy::moving(hell.boxes[slot]).with_filter(Filter { group, ..hell.filters[slot] }) };
+            let group =
+                if self.has_groups && slot >= hell.targets { 1 + (slot % hell.targets) as u32 } else { 0 };
+            Proxy::moving(hell.boxes[slot]).with_filter(Filter { group, ..hell.filters[slot] })
+        };
         for slot in self.moves.len()..hell.boxes.len() {
             self.moves.push((self.broad.insert(proxy(slot), slot as u32)?, hell.boxes[slot]));
         }

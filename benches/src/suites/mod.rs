@@ -84,8 +84,16 @@ pub fn run(plan: &Plan, out: &mut (dyn Write + Send)) -> Result<usize> {
     match plan.lineup {
         Lineup::D2 => run_field(plan, &field::D2, ONLY_2D, out),
         Lineup::D3 => {
- let own = [frustums::SUITE, sums::SUITE, steps::RAPIER_TRACES, #[cfg(feature = "physx")] steps::PHYSX, wide::suite()];
- run_field(plan, &field::D3, own, out) }
+            let own = [
+                frustums::SUITE,
+                sums::SUITE,
+                steps::RAPIER_TRACES,
+                #[cfg(feature = "physx")]
+                steps::PHYSX,
+                wide::suite(),
+            ];
+            run_field(plan, &field::D3, own, out)
+        }
         Lineup::D2F64 => run_field(plan, &field::D2_F64, [wide::suite()], out),
         Lineup::D3F64 => run_field(plan, &field::D3_F64, [wide::suite()], out),
         Lineup::Flat => run_field(plan, &field::twin::<d3::Aabb, Aabb>(), [], out),

@@ -16,7 +16,9 @@ pub fn suites<B: Stepped>() -> [Suite<B>; 2] {
             name: "step-threads",
             title: "Moves and a step, with all moving, on two threads against one (ns a proxy)",
             threads: 2,
-            rows: |plan, _, table| rows::<B>(plan, table, &[100_000], |parallel| parallel.named("two threads")),
+            rows: |plan, _, table| {
+                rows::<B>(plan, table, &[100_000], |parallel| parallel.named("two threads"))
+            },
         },
         Suite {
             name: "step-model",
@@ -65,9 +67,8 @@ fn stepping<B: Stepped>(boxes: &[B], is_parallel: bool) -> Result<(Contender<Mov
             Ok(broad.step(changes)?)
         }
     };
-    let digest = |(_, changes): &(B::Broad, Changes)| {
-        Digest::of([[changes.began(), changes.ended()].map(Digest::of)])
-    };
+    let digest =
+        |(_, changes): &(B::Broad, Changes)| Digest::of([[changes.began(), changes.ended()].map(Digest::of)]);
     let role = if is_parallel { Role::Ours } else { Role::Peer };
     Ok((Contender::new("one thread", role, (broad, Changes::new()), work, digest), moves))
 }

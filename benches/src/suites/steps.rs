@@ -76,12 +76,13 @@ pub const PHYSX: Suite<d3::Aabb> = Suite {
             measure(crowd, schedule, vec![ours, crate::peers::physx::stepping(margins)])
         }
         for &scene in &plan.lineup.scenes()[..2] {
-        for case in plan.scenes::<d3::Aabb>(&[scene], &[100, 2_000, 100_000]) {
-            for percent in [10, 100] {
-                let crowd = Crowd::new(scene, bytemuck::cast_slice(&case.boxes), 100 / percent);
-                table.row(&format!("{}, {percent}% move", case.name), &race(crowd, case.schedule)?)?;
+            for case in plan.scenes::<d3::Aabb>(&[scene], &[100, 2_000, 100_000]) {
+                for percent in [10, 100] {
+                    let crowd = Crowd::new(scene, bytemuck::cast_slice(&case.boxes), 100 / percent);
+                    table.row(&format!("{}, {percent}% move", case.name), &race(crowd, case.schedule)?)?;
+                }
             }
-        }}
+        }
         trace_rows(plan, table, traces::rapier::record, race)
     },
 };

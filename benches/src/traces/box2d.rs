@@ -49,7 +49,11 @@ unsafe fn add(world: b2WorldId, body: &Body) -> (b2BodyId, b2ShapeId) {
         let shape = if body.is_round {
             ffi::b2CreateCircleShape(id, &material, &b2Circle { center, radius: width })
         } else {
-            ffi::b2CreatePolygonShape(id, &material, &ffi::b2MakeOffsetBox(width, height, center, rotation(0.0)))
+            ffi::b2CreatePolygonShape(
+                id,
+                &material,
+                &ffi::b2MakeOffsetBox(width, height, center, rotation(0.0)),
+            )
         };
         (id, shape)
     }

@@ -1,6 +1,8 @@
 //! Has rapier3d run a scenario.
 
-use rapier3d::prelude::{ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, Vector};
+use rapier3d::prelude::{
+    ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, Vector,
+};
 
 use super::Trace;
 use super::scenario::{Body, Drive, STEP, Scenario};
@@ -12,14 +14,16 @@ pub fn record(scenario: Scenario, count: usize, steps: usize) -> Trace {
     let ids = Vec::from_iter(scenario.bodies(count, 3).iter().map(|body| add(&mut world, body)));
     Trace::record(ids.iter().map(|&(_, collider)| aabb(&world, collider)).collect(), steps, || {
         world.step();
-        let is_awake = |body: RigidBodyHandle| !world.bodies[body].is_fixed() && !world.bodies[body].is_sleeping();
+        let is_awake =
+            |body: RigidBodyHandle| !world.bodies[body].is_fixed() && !world.bodies[body].is_sleeping();
         let awake = (0..).zip(&ids).filter(|&(_, &(body, _))| is_awake(body));
         awake.map(|(slot, &(_, collider))| (slot, aabb(&world, collider))).collect()
     })
 }
 
 fn aabb(world: &PhysicsWorld, collider: ColliderHandle) -> Solid {
-    let aabb = world.colliders[collider].compute_broad_phase_aabb(&world.integration_parameters, &world.bodies);
+    let aabb =
+        world.colliders[collider].compute_broad_phase_aabb(&world.integration_parameters, &world.bodies);
     bytemuck::cast([aabb.mins.to_array(), aabb.maxs.to_array()])
 }
 

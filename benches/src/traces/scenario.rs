@@ -67,10 +67,15 @@ impl Scenario {
                 // A higher wall would fall by itself.
                 let height = side.min(10.0);
                 let (depth, swing) = (if axes == 3 { side } else { 1.0 }, 4.0 * side);
-                let mut ball = Body::block(Drive::Turning(8.0 / swing), [0.0, swing + height, 0.0], [0.4 * height; 3]);
+                let mut ball =
+                    Body::block(Drive::Turning(8.0 / swing), [0.0, swing + height, 0.0], [0.4 * height; 3]);
                 (ball.offset, ball.is_round) = ([0.0, -swing, 0.0], true);
                 let brick = |[x, y, z]: [f32; 3]| {
-                    Body::block(Drive::Free, [x + 0.5 * height, y + 0.5, z - 0.5 * (depth - 1.0)], [0.48, 0.5, 0.48])
+                    Body::block(
+                        Drive::Free,
+                        [x + 0.5 * height, y + 0.5, z - 0.5 * (depth - 1.0)],
+                        [0.48, 0.5, 0.48],
+                    )
                 };
                 [ground, ball].into_iter().chain(grid(count, height, depth).map(brick)).collect()
             }

@@ -6,7 +6,9 @@ use anyhow::Result;
 use quadrille_scenes::Scene;
 
 use super::library::geometry::{Aabb, BroadPhaseBvh, BroadPhasePairEvent};
-use super::library::prelude::{ActiveCollisionTypes, ColliderBuilder, ColliderHandle, Cuboid, PhysicsWorld, SharedShape, Vector};
+use super::library::prelude::{
+    ActiveCollisionTypes, ColliderBuilder, ColliderHandle, Cuboid, PhysicsWorld, SharedShape, Vector,
+};
 use super::{NAME, Ours};
 use crate::Solid;
 use crate::crowd::{Crowd, Events};
@@ -55,11 +57,18 @@ impl Stage {
         let mut world = PhysicsWorld::new();
         // Colliders without bodies spare rapier a look-up for each new pair, but pair only if told to.
         let collider = |half_size: Vector| {
-            let shape = if crowd.is_traced() { SharedShape::new(Cuboid::new(half_size)) } else { SharedShape::ball(half_size.x) };
+            let shape = if crowd.is_traced() {
+                SharedShape::new(Cuboid::new(half_size))
+            } else {
+                SharedShape::ball(half_size.x)
+            };
             ColliderBuilder::new(shape).active_collision_types(ActiveCollisionTypes::all()).enabled(false)
         };
-        let handles =
-            crowd.bodies.iter().map(|&(_, half_size)| world.colliders.insert(collider(half_size.into()))).collect();
+        let handles = crowd
+            .bodies
+            .iter()
+            .map(|&(_, half_size)| world.colliders.insert(collider(half_size.into())))
+            .collect();
         // A new collider is marked as changed in every way, and `update` would remove and insert it in each
         // step. Only a pipeline clears the marks. With the colliders disabled, it does little else.
         world.detect_collisions(&(), &());

@@ -163,18 +163,19 @@ impl LivePairs {
 
     /// The id and the members of each pair, in the order of the ids.
     pub fn iter(&self) -> impl Iterator<Item = (u32, [u32; 2])> + Clone {
-                self.among(0..self.id_bound())
+        self.among(0..self.id_bound())
     }
 
     /// The same for some of the ids.
     #[inline]
     pub fn among(&self, ids: Range<usize>) -> impl Iterator<Item = (u32, [u32; 2])> + Clone {
-        let [upper, lower] = [&self.upper, &self.lower].map(|lists| lists.entries.get(ids.start + 1..ids.end + 1).unwrap_or_default());
+        let [upper, lower] = [&self.upper, &self.lower]
+            .map(|lists| lists.entries.get(ids.start + 1..ids.end + 1).unwrap_or_default());
         let members = upper.iter().zip(lower).map(|(a, b)| [a.partner, b.partner]);
         (ids.start as u32..).zip(members).filter(|(_, members)| members[0] != NONE)
     }
 
-/// The id and the partner of each of a proxy's pairs.
+    /// The id and the partner of each of a proxy's pairs.
     #[inline]
     pub fn of(&self, proxy: u32) -> impl Iterator<Item = (u32, u32)> + Clone {
         self.lower.of(proxy).chain(self.upper.of(proxy))

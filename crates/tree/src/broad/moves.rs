@@ -25,6 +25,9 @@ const AHEAD: usize = 16;
 /// Up to this many moves, and one more for every two leaves, are told to the trees one by one, in less time than it takes to go leaf by leaf.
 const HANDFUL: usize = 16;
 
+/// More moves than this go leaf by leaf in a world of any size, since tasks can share that work.
+const MOST_ONE_BY_ONE: usize = 4096;
+
 /// Working memory for batches.
 #[derive(Debug, Default)]
 pub(super) struct MoveScratch {
@@ -186,7 +189,7 @@ impl<B: Space> Proxies<B> {
     fn tell_trees(&mut self, workers: Workers, ranges: Ranges) {
         let Self { trees, boxes, box_stamps, scratch: MoveScratch { slots, handles, .. }, .. } = self;
         let count: usize = slots.all().map(<[u32]>::len).sum();
-        let is_sparse = workers.is_serial() && count <= HANDFUL + trees.leaves.len() / 2;
+        let is_sparse = count <= (HANDFUL + trees.leaves.len() / 2).min(MOST_ONE_BY_ONE);
         handles.clear();
         if is_sparse || box_stamps.is_in_use() {
             // A relocation may shift the others to new slots, so the handles are all read first.

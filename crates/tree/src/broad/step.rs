@@ -86,7 +86,11 @@ fn counts(ranges: &[Events]) -> [usize; 2] {
 
 /// Into how many tasks a job on so many moved proxies or events is cut.
 fn task_count(workers: Workers, changes: usize) -> usize {
-    if workers.is_serial() { 1 } else { changes.div_ceil(workers.grain(CHANGES_PER_TASK)).clamp(1, MOST_RANGES) }
+    if workers.is_serial() {
+        1
+    } else {
+        changes.div_ceil(workers.grain(CHANGES_PER_TASK)).clamp(1, MOST_RANGES)
+    }
 }
 
 /// One of `count` even parts of a slice.
@@ -130,7 +134,12 @@ impl<B: Space> Proxies<B> {
         let workers = workers.for_boxes(BOXES_PER_CHANGE * changed);
         let tasks = task_count(workers, changed);
         let Changes { touched, found, ranges, range_count, work, .. } = changes;
-        let share = |task: usize| Share { busy: part(&touched.busy, task, tasks), quiet: part(&touched.quiet, task, tasks), unsettled: part(&self.unsettled, task, tasks), pair_ids: part_of(self.live.id_bound(), task, tasks) };
+        let share = |task: usize| Share {
+            busy: part(&touched.busy, task, tasks),
+            quiet: part(&touched.quiet, task, tasks),
+            unsettled: part(&self.unsettled, task, tasks),
+            pair_ids: part_of(self.live.id_bound(), task, tasks),
+        };
         if tasks == 1 {
             let events = &mut first_parts(ranges, 1)[0];
             self.search(&share(0), &budget, events);
@@ -139,10 +148,7 @@ impl<B: Space> Proxies<B> {
         } else {
             let found = first_parts(found, tasks);
             workers.run(found.iter_mut().enumerate(), |(task, events)| {
-                self.search(
-                    &share(task), &budget,
-                    events,
-                );
+                self.search(&share(task), &budget, events);
             });
             *work = found.iter().fold(Work::default(), |sum, events| sum.and(events.work));
             if budget.check().is_ok() {

@@ -20,3 +20,4 @@ mod slots;
 mod split;
 mod straying;
 mod validate;
+mod writer;

@@ -9,20 +9,17 @@
 
 use alloc::vec::Vec;
 
-use fearless_simd::prelude::*;
 use quadrille_pool::Handle;
 
-use crate::edit::editor::{Editor, LeafInfo, root_above};
+use crate::edit::editor::{Editor, LeafInfo};
 use crate::edit::history::Mark;
-use crate::edit::straying::{LEEWAY, keeps_fast, lanes_where};
-use crate::geometry::block::{Block, LeafRows, OwnedBlock, as_leaves, as_leaves_mut};
+use crate::edit::writer::{Leaver, Writer};
+use crate::geometry::block::{as_leaves, as_leaves_mut};
 use crate::geometry::bounds::Bounds;
 use crate::geometry::space::{Space, precompiled};
-use crate::lanes::compress::list_lanes;
 use crate::lanes::level::dispatch;
 use crate::lanes::mask::LaneMask;
 use crate::storage::link::LEAF_CAPACITY;
-use crate::storage::node::{Branch, Node};
 use crate::support::buffer::{first_parts, refill, reserved, take_front};
 use crate::support::deal::{Deal, Ranges};
 use crate::support::prefetch::{is_past_cache, prefetch, prefetch_whole};
@@ -31,8 +28,8 @@ use crate::support::workers::Workers;
 /// A rebuild costs about as much as relocating one box in this many.
 const LEAVERS_FOR_A_REBUILD: usize = 4;
 
-/// How many leaves are written together.
-const GROUP: usize = 8;
+/// How many single edits ahead their leaves are fetched.
+const AHEAD: usize = 8;
 
 /// Working memory, kept between frames.
 #[derive(Debug, Default)]
@@ -56,17 +53,6 @@ struct LeafRange<B> {
     /// The leaves whose boxes around them changed.
     resized: Vec<u32>,
     leavers: Vec<Leaver<B>>,
-}
-
-/// An object whose new box is not in the cell of its leaf. Its lane holds no box until it is relocated.
-#[derive(Debug)]
-struct Leaver<B> {
-    handle: Handle,
-    leaf: u32,
-
-    root: u32,
-    now: B,
-    earlier: B,
 }
 
 impl<B> Movers<B> {
@@ -94,14 +80,16 @@ impl<B: Space> Editor<B> {
 
     /// Gives some objects their elements of `boxes`, one by one.
     #[inline]
-    pub(crate) fn update_each(&mut self, handles: &[Handle], boxes: &[B]) {
-        precompiled!(Editor::move_in_turn as fn(&mut Editor<B>, &[Handle], &[B]))(self, handles, boxes);
+    pub(crate) fn update_each(&mut self, handles: &mut [Handle], boxes: &[B]) {
+        precompiled!(Editor::move_in_turn as fn(&mut Editor<B>, &mut [Handle], &[B]))(self, handles, boxes);
     }
 
-    fn move_in_turn(&mut self, handles: &[Handle], boxes: &[B]) {
+    fn move_in_turn(&mut self, handles: &mut [Handle], boxes: &[B]) {
+        // The order of the moves shapes the tree, so it must not depend on how tasks have dealt them.
+        handles.sort_unstable();
         let is_cold = is_past_cache::<B>(self.arena.ids.len());
         for (at, &handle) in handles.iter().enumerate() {
-            if is_cold && let Some(&later) = handles.get(at + GROUP) {
+            if is_cold && let Some(&later) = handles.get(at + AHEAD) {
                 self.prefetch_leaf(self.slot_of(later) / LEAF_CAPACITY);
             }
             self.move_box(handle, boxes[handle.index() as usize]);
@@ -187,24 +175,27 @@ impl<B: Space> Editor<B> {
                     .for_each(|&(leaf, _)| self.stamps.leaves.touch(leaf as usize));
             }
             self.fit_above(found, &mut movers.queue, &mut movers.is_queued);
-            // All go before any comes back, since a leaf with an empty lane could not be split.
-            for LeafRange { leavers, .. } in &*found {
-                for (at, leaver) in leavers.iter().enumerate() {
-                    if let Some(later) = leavers.get(at + GROUP / 2) {
-                        self.prefetch_leaf(later.leaf as usize);
-                        prefetch(&self.slots, later.handle.index() as usize);
-                        prefetch_whole(self.arena.ids.as_chunks::<LEAF_CAPACITY>().0, later.leaf as usize);
-                    }
-
-                    self.remove_box(leaver.handle);
-                }
-            }
-            for leaver in found.iter().flat_map(|range| &range.leavers) {
-                self.add_box(leaver.root as usize, leaver.handle, leaver.now);
-                self.bring_earlier(self.slot_of(leaver.handle), leaver.now, leaver.earlier);
-            }
+            self.relocate_all(found);
         }
         self.scratch.movers = movers;
+    }
+
+    /// All the leavers go before any comes back, since a leaf with an empty lane could not be split.
+    fn relocate_all(&mut self, found: &[LeafRange<B>]) {
+        for LeafRange { leavers, .. } in found {
+            for (at, leaver) in leavers.iter().enumerate() {
+                if let Some(later) = leavers.get(at + AHEAD / 2) {
+                    self.prefetch_leaf(later.leaf as usize);
+                    prefetch(&self.slots, later.handle.index() as usize);
+                    prefetch_whole(self.arena.ids.as_chunks::<LEAF_CAPACITY>().0, later.leaf as usize);
+                }
+                self.remove_box(leaver.handle);
+            }
+        }
+        for leaver in found.iter().flat_map(|range| &range.leavers) {
+            self.add_box(leaver.root as usize, leaver.handle, leaver.now);
+            self.bring_earlier(self.slot_of(leaver.handle), leaver.now, leaver.earlier);
+        }
     }
 
     /// Copies the boxes of the resized leaves to their lanes, and fits the nodes above them as far as those change.
@@ -236,7 +227,7 @@ impl<B: Space> Editor<B> {
 }
 
 impl<B> LeafRange<B> {
-    /// Lists the leaves of some slots. `masks` are those of the leaves from `first_leaf` on.
+    /// Lists the leaves of some slots, in order. `masks` are those of the leaves from `first_leaf` on.
     fn gather<'a>(
         &mut self,
         first_leaf: usize,
@@ -245,192 +236,20 @@ impl<B> LeafRange<B> {
         marks: &[Mark],
     ) {
         let count: usize = slots.clone().map(<[u32]>::len).sum();
-        // A scan of the masks gives the leaves in the order of memory, but is only worth it if many have moved.
-        let is_scanned = 16 * count > masks.len();
+        for slots in slots {
+            for &slot in slots {
+                masks[slot as usize / LEAF_CAPACITY - first_leaf] |= 1 << (slot as usize % LEAF_CAPACITY);
+            }
+        }
         refill(&mut self.leaves, |leaves| {
-            for slots in slots {
-                for &slot in slots {
-                    let mask = &mut masks[slot as usize / LEAF_CAPACITY - first_leaf];
-                    if !is_scanned && *mask == 0 {
-                        leaves.push((slot / LEAF_CAPACITY as u32, LaneMask::NONE));
-                    }
-                    *mask |= 1 << (slot as usize % LEAF_CAPACITY);
-                }
+            leaves.resize(count.min(masks.len()) + 1, (0, LaneMask::NONE));
+            let mut len = 0;
+            for (leaf, mask) in (first_leaf as u32..).zip(masks) {
+                leaves[len] = (leaf, LaneMask(core::mem::take(mask)));
+                len += usize::from(!leaves[len].1.is_empty());
             }
-            if is_scanned {
-                leaves.resize(count.min(masks.len()) + 1, (0, LaneMask::NONE));
-                let mut len = 0;
-                for (leaf, mask) in (first_leaf as u32..).zip(masks) {
-                    leaves[len] = (leaf, LaneMask(core::mem::take(mask)));
-                    len += usize::from(!leaves[len].1.is_empty());
-                }
-                leaves.truncate(len);
-            } else {
-                leaves.iter_mut().for_each(|(leaf, lanes)| {
-                    lanes.0 = core::mem::take(&mut masks[*leaf as usize - first_leaf])
-                });
-            }
+            leaves.truncate(len);
         });
         self.untouched = self.leaves.iter().filter(|&&(leaf, _)| !marks[leaf as usize].is_touched()).count();
-    }
-}
-
-/// What one task needs to write the leaves of its range.
-struct Writer<'a, B: Space> {
-    nodes: &'a [Node<B>],
-    branches: &'a [Branch],
-    layers: u32,
-    ids: &'a [Handle],
-    boxes: &'a [B],
-    most_leavers: usize,
-    /// The copies that were made before this batch.
-    older: &'a [LeafRows<B>],
-    /// The leaves that it owns.
-    first_leaf: usize,
-    rows: &'a mut [LeafRows<B>],
-    infos: &'a mut [LeafInfo<B>],
-    marks: &'a mut [Mark],
-    /// The copies that it is to make, and how many it has made.
-    first_copy: usize,
-    copied: usize,
-    copies: &'a mut [LeafRows<B>],
-    touched: &'a mut [u32],
-}
-
-impl<B: Space> Writer<'_, B> {
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn run<S: Simd>(
-        mut self,
-        simd: S,
-        leaves: &[(u32, LaneMask)],
-        resized: &mut Vec<u32>,
-        leavers: &mut Vec<Leaver<B>>,
-    ) {
-        let is_cold = is_past_cache::<B>(self.ids.len());
-        resized.resize(leaves.len(), 0);
-        let mut resized_len = 0;
-        // Each is the number of a leaf in its group, times the lanes of a leaf, plus a lane.
-        let mut movers = [0; GROUP * LEAF_CAPACITY];
-        // Each stage waits long for the one before it, so a few leaves go through each together.
-        for (first, group) in (0..).step_by(GROUP).zip(leaves.chunks(GROUP)) {
-            let (mut count, mut moved_before) = (0, [LaneMask::NONE; GROUP]);
-            for (at, &(leaf, lanes)) in group.iter().enumerate() {
-                if is_cold {
-                    self.prefetch(leaves, first + at);
-                }
-                moved_before[at] = self.touch(leaf as usize, lanes);
-                let room = movers[count..].first_chunk_mut().expect("each leaf has room");
-                list_lanes(simd, room, (at * LEAF_CAPACITY) as u16, lanes);
-                count += lanes.len();
-            }
-            for &mover in &movers[..count] {
-                let (leaf, lane) = (
-                    group[usize::from(mover) / LEAF_CAPACITY].0 as usize,
-                    usize::from(mover) % LEAF_CAPACITY,
-                );
-                let aabb = &self.boxes[self.ids[leaf * LEAF_CAPACITY + lane].index() as usize];
-                put(&mut self.rows[leaf - self.first_leaf], lane, aabb);
-            }
-            if leavers.len() > self.most_leavers {
-                // The tree will be rebuilt, so the boxes need only be written.
-                continue;
-            }
-            let mut leaving = [LaneMask::NONE; GROUP];
-            for (leaving, &(leaf, lanes)) in leaving.iter_mut().zip(group) {
-                let own = leaf as usize - self.first_leaf;
-                let (cell, now) = (self.infos[own].cell, Block::<B, LEAF_CAPACITY>::of(&self.rows[own]));
-                *leaving = lanes
-                    & !lanes_where(
-                        simd,
-                        #[inline(always)]
-                        |lane| cell.keeps(&now.get(lane), LEEWAY),
-                    );
-            }
-            for (at, &(leaf, _)) in group.iter().enumerate() {
-                if leaving[at].is_empty() {
-                    continue;
-                }
-                let own = leaf as usize - self.first_leaf;
-                let root = root_above(self.branches, self.infos[own].place) as u32;
-                if self.layers >> root & 1 == 1 {
-                    // The copy says where a box was before this move only if this is its first since the last step.
-                    let [now, before] =
-                        [&self.rows[own], self.copy_of(own)].map(Block::<B, LEAF_CAPACITY>::of);
-                    let cell = self.infos[own].cell;
-                    let fast = lanes_where(
-                        simd,
-                        #[inline(always)]
-                        |lane| keeps_fast(&cell, &before.get(lane), &now.get(lane)),
-                    );
-                    leaving[at] = leaving[at] & (moved_before[at] | !fast);
-                }
-                for lane in leaving[at] {
-                    let handle = self.ids[leaf as usize * LEAF_CAPACITY + lane];
-                    let [now, earlier] = [&self.rows[own], self.copy_of(own)]
-                        .map(|rows| Block::<B, LEAF_CAPACITY>::of(rows).get(lane));
-                    leavers.push(Leaver { handle, leaf, root, now, earlier });
-                    put(&mut self.rows[own], lane, &B::nowhere());
-                }
-            }
-            for &(leaf, _) in group {
-                resized[resized_len] = leaf;
-                resized_len += usize::from(self.measure(simd, leaf as usize));
-            }
-        }
-        resized.truncate(resized_len);
-    }
-
-    /// Copies a leaf aside, unless it is touched, and marks some of its lanes as moved. It gives those that were.
-    #[inline(always)]
-    fn touch(&mut self, leaf: usize, lanes: LaneMask) -> LaneMask {
-        let (rows, mark) = (&mut self.rows[leaf - self.first_leaf], &mut self.marks[leaf - self.first_leaf]);
-        if !mark.is_touched() {
-            mark.copy = (self.first_copy + self.copied) as u32;
-            self.touched[self.copied] = leaf as u32;
-            self.copies[self.copied] = *rows;
-            self.copied += 1;
-        }
-        let before = mark.moved;
-        mark.moved = before | lanes;
-        before
-    }
-
-    /// The earlier boxes of a touched leaf, by its number in the range.
-    #[inline(always)]
-    fn copy_of(&self, own: usize) -> &LeafRows<B> {
-        let copy = self.marks[own].copy as usize;
-        self.older.get(copy).unwrap_or_else(|| &self.copies[copy - self.first_copy])
-    }
-
-    /// Works out the box around a leaf's boxes and their earlier ones, and says whether it has changed.
-    #[cfg_attr(not(unoptimized), inline(always))]
-    fn measure<S: Simd>(&mut self, simd: S, leaf: usize) -> bool {
-        let own = leaf - self.first_leaf;
-        let (info, earlier) = (&self.infos[own], self.copy_of(own));
-        let len = self.nodes[info.place.node()].link(info.place.lane()).len();
-        let swept =
-            OwnedBlock::<B, LEAF_CAPACITY>::swept(simd, &Block::of(&self.rows[own]), &Block::of(earlier));
-        let bounds = swept.block().load(simd).around(LaneMask::below(len));
-        !core::mem::replace(&mut self.infos[own].bounds, bounds).equals(&bounds)
-    }
-
-    /// Starts to fetch a leaf of the next group, and the link that has the length of this one.
-    #[inline(always)]
-    fn prefetch(&self, leaves: &[(u32, LaneMask)], at: usize) {
-        if let Some(&(leaf, lanes)) = leaves.get(at + GROUP) {
-            prefetch_whole(self.rows, leaf as usize - self.first_leaf);
-            prefetch_whole(self.infos, leaf as usize - self.first_leaf);
-            for lane in [lanes.lowest(), (lanes.0 | 1).ilog2() as usize] {
-                prefetch(self.ids, leaf as usize * LEAF_CAPACITY + lane);
-            }
-        }
-        prefetch(self.nodes[self.infos[leaves[at].0 as usize - self.first_leaf].place.node()].words(), 0);
-    }
-}
-
-#[inline(always)]
-fn put<B: Space>(rows: &mut LeafRows<B>, lane: usize, aabb: &B) {
-    for row in 0..B::ROWS {
-        rows[row][lane % LEAF_CAPACITY] = aabb.row(row);
     }
 }

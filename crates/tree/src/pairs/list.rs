@@ -94,8 +94,6 @@ impl<P: Copy + Send + Sync> Pairs<P> {
         });
         Ok(())
     }
-
-    
 }
 
 /// Working memory is not copied.

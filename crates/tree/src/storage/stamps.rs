@@ -108,7 +108,7 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
 
     /// Takes the stamps of `source`, and has `copy` copy the elements that may differ. The last range is open.
     #[inline]
-        pub fn copy_from(&mut self, source: &Self, mut copy: impl FnMut(Range<usize>)) {
+    pub fn copy_from(&mut self, source: &Self, mut copy: impl FnMut(Range<usize>)) {
         self.copy_by_page_from(source, |parts| parts.iter().cloned().for_each(&mut copy));
     }
 
@@ -123,7 +123,7 @@ impl<const CHUNK: usize> Stamps<CHUNK> {
         copy(core::slice::from_ref(&(shared * CHUNK..usize::MAX)));
     }
 
-pub fn reserved(&self) -> usize {
+    pub fn reserved(&self) -> usize {
         reserved(&self.table.chunks) + reserved(&self.table.groups)
     }
 }
@@ -154,13 +154,13 @@ impl Table {
         });
     }
 
-        /// Has `copy` copy the chunks of `chunk_len` elements that differ, among those for which both tables have stamps.
+    /// Has `copy` copy the chunks of `chunk_len` elements that differ, among those for which both tables have stamps.
     fn copy_from(&mut self, source: &Self, chunk_len: usize, copy: &mut dyn FnMut(&[Range<usize>])) {
         let shared = self.len.min(source.len);
         self.resize(source.len);
         // Neighbouring chunks make one run.
         let mut runs = [const { 0..0 }; ROW / 2];
-let whole_rows = shared / ROW;
+        let whole_rows = shared / ROW;
         dispatch!(simd => for (number, (own, other)) in self.groups.iter_mut().zip(&source.groups).enumerate() {
             let first = number * ROW;
             let unshared = !LaneMask::below(whole_rows.saturating_sub(first).min(ROW));
@@ -182,7 +182,6 @@ let whole_rows = shared / ROW;
                 own[row % ROW] = other[row % ROW];
             }
         });
-        
     }
 }
 

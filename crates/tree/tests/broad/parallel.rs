@@ -24,8 +24,9 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
     let mut log = Vec::new();
     for (frame, stride) in [1, 1, 4, 100, 1, 5, 1].into_iter().enumerate() {
         motion.advance(&mut rows);
-        let moves: Vec<(Handle, Aabb)> =
+        let mut moves: Vec<(Handle, Aabb)> =
             handles.iter().zip(&rows).step_by(stride).map(|(&handle, &row)| (handle, row.into())).collect();
+        quadrille_scenes::Rng::new(frame as u64).shuffle(&mut moves);
         let fat: Vec<_> = moves.iter().map(|&(handle, tight)| (handle, tight, tight)).collect();
         let refusal = match (parallel, frame % 2) {
             (true, 0) => broad.par_update_many(&moves),
@@ -39,9 +40,10 @@ fn run(parallel: bool) -> Vec<([Vec<Pair>; 2], Vec<Handle>)> {
         });
         assert_eq!(refusal, Err(Error::LimitExceeded { limit: 10 }));
         match (parallel, frame % 3) {
- (true, 1) => broad.par_step_with(&mut changes, allow),
- (true, _) => broad.par_step_filtered(&mut changes, allow),
- (false, _) => broad.step_with(&mut changes, allow), }
+            (true, 1) => broad.par_step_with(&mut changes, allow),
+            (true, _) => broad.par_step_filtered(&mut changes, allow),
+            (false, _) => broad.step_with(&mut changes, allow),
+        }
         .unwrap();
         let mut order = Vec::new();
         broad.query(Aabb::EVERYWHERE, &mut order);

@@ -37,9 +37,9 @@ const JOBS: [&str; 10] = [
     "build/sort",
     "build/refit",
     "edit/batch",
-"edit/movers",
-"broad/moves",
-"broad/step",
+    "edit/movers",
+    "broad/moves",
+    "broad/step",
     "edit/rebuild",
     "pairs/list",
 ];
