@@ -5,8 +5,8 @@
 set -euo pipefail
 cd "$(dirname "$0")/../.."
 
-# With these packages the features are those of .ci/run, so nothing is built twice.
-tests=(cargo test -p quadrille-benches -p quadrille-ffi -p quadrille-viewer --test window)
+# This is the command of .ci/run, so nothing is built twice. The tests that open a window are its only ignored ones.
+tests=(cargo test -p quadrille-benches -p quadrille-ffi -p quadrille-viewer)
 "${tests[@]}" --no-run
 env -u WAYLAND_DISPLAY xvfb-run --auto-servernum --server-args="-screen 0 1280x800x24" \
     timeout 300 "${tests[@]}" -- --ignored

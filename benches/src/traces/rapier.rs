@@ -1,7 +1,7 @@
 //! Has rapier3d run a scenario.
 
 use rapier3d::prelude::{
-    ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, Vector,
+    ColliderBuilder, ColliderHandle, PhysicsWorld, RigidBodyBuilder, RigidBodyHandle, Rotation, Vector,
 };
 
 use super::Trace;
@@ -11,8 +11,16 @@ use crate::Solid;
 pub fn record(scenario: Scenario, count: usize, steps: usize) -> Trace {
     let mut world = PhysicsWorld::new();
     world.integration_parameters.dt = STEP;
-    let ids = Vec::from_iter(scenario.bodies(count, 3).iter().map(|body| add(&mut world, body)));
+    let bodies = scenario.bodies(count, 3);
+    let ids = Vec::from_iter(bodies.iter().map(|body| add(&mut world, body)));
     Trace::record(ids.iter().map(|&(_, collider)| aabb(&world, collider)).collect(), steps, || {
+        for (body, &(id, _)) in bodies.iter().zip(&ids) {
+            // With a velocity it would turn about the centre of its shape, and not about its origin.
+            if let Drive::Turning(speed) = body.drive {
+                let turned = Rotation::from_rotation_z(speed * STEP) * *world.bodies[id].rotation();
+                world.bodies[id].set_next_kinematic_rotation(turned.normalize());
+            }
+        }
         world.step();
         let is_awake =
             |body: RigidBodyHandle| !world.bodies[body].is_fixed() && !world.bodies[body].is_sleeping();
@@ -30,15 +38,13 @@ fn aabb(world: &PhysicsWorld, collider: ColliderHandle) -> Solid {
 fn add(world: &mut PhysicsWorld, body: &Body) -> (RigidBodyHandle, ColliderHandle) {
     let rigid = match body.drive {
         Drive::Fixed => RigidBodyBuilder::fixed(),
-        Drive::Turning(speed) => RigidBodyBuilder::kinematic_velocity_based().angvel(Vector::Z * speed),
+        Drive::Turning(_) => RigidBodyBuilder::kinematic_position_based(),
         Drive::Free => RigidBodyBuilder::dynamic(),
     };
     let [x, y, z] = body.half_size;
     let shape = if body.is_round { ColliderBuilder::ball(x) } else { ColliderBuilder::cuboid(x, y, z) };
-    // A body turns about its centre of mass, which is its origin only if its shape weighs nothing.
-    let density = if matches!(body.drive, Drive::Free) { 1.0 } else { 0.0 };
     world.insert(
         rigid.translation(body.origin.into()).rotation(Vector::Z * body.tilt),
-        shape.translation(body.offset.into()).density(density),
+        shape.translation(body.offset.into()),
     )
 }

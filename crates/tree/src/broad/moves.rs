@@ -12,7 +12,7 @@ use crate::broad::movement::Movement;
 use crate::broad::proxy::{Record, find};
 use crate::broad::state::Proxies;
 use crate::geometry::space::Space;
-use crate::storage::link::LEAF_CAPACITY;
+
 use crate::support::buffer::{make_room, reserved};
 use crate::support::deal::{Deal, Ranges};
 use crate::support::error::Error;
@@ -121,6 +121,9 @@ impl<B: Space> Proxies<B> {
         items: &[impl Copy + Sync + Into<M>],
     ) -> Result<(), Error> {
         use core::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+        use crate::storage::link::LEAF_CAPACITY;
+        use crate::support::deal::MOST_RANGES;
         const MOVES_PER_TASK: usize = 512;
         const SAMPLES: usize = 32;
 
@@ -128,8 +131,7 @@ impl<B: Space> Proxies<B> {
         if workers.is_serial() || items.is_empty() || items.len() > u32::MAX as usize {
             return self.update_many(items);
         }
-        let tasks =
-            items.len().div_ceil(workers.grain(MOVES_PER_TASK)).min(crate::support::deal::MOST_RANGES);
+        let tasks = items.len().div_ceil(workers.grain(MOVES_PER_TASK)).min(MOST_RANGES);
         let sample =
             (0..SAMPLES).map(|number| items[number * (items.len() - 1) / (SAMPLES - 1)].into().handle());
         let sample = sample.filter_map(|handle| find(&self.records, handle).ok());

@@ -22,6 +22,7 @@ impl Ranges {
     pub const ONE: Self = Self { start: 0, shift: 0, count: 1 };
 
     /// Up to `most` ranges, which span a sample of the keys.
+    #[cfg(feature = "parallel")]
     pub fn around(sample: &mut dyn Iterator<Item = usize>, most: usize) -> Self {
         let [least, greatest] =
             sample.fold([usize::MAX, 0], |[least, greatest], key| [least.min(key), greatest.max(key)]);

@@ -3,7 +3,7 @@
 use quadrille_scenes::{Rng, Scene};
 
 use super::common::*;
-use super::face::{BroadPhase, Changes, Filter, Handle, Nearest, Proxy, Side};
+use super::face::{Aabb, BroadPhase, Changes, Filter, Handle, Nearest, Proxy, Side};
 
 #[test]
 fn a_crowd_that_ignores_itself_costs_in_proportion_to_its_size() {
@@ -55,8 +55,7 @@ fn a_rare_layer_is_found_in_a_few_visits_wherever_it_has_been() {
 
 #[test]
 fn fast_bullets_meet_their_targets_however_far_they_have_strayed() {
-    let (mut broad, mut changes, mut rng) =
-        (BroadPhase::new(), Changes::new(), quadrille_scenes::Rng::new(1));
+    let (mut broad, mut changes, mut rng) = (BroadPhase::new(), Changes::new(), Rng::new(1));
     let mut things = Vec::from_iter((0..1500).map(|number| {
         let aabb = Aabb::from_point([rng.range(0.0, 60.0), rng.range(0.0, 60.0)]).expanded(0.5);
         let filter = if number < 100 { Filter::new(1, 2) } else { Filter::new(2, 1) };
