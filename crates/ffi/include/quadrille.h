@@ -81,7 +81,8 @@ typedef struct QdBatch QdBatch;
 typedef struct QdBroad QdBroad;
 
 // A state of a broad phase, to roll back to. Saving and restoring copy only what differs between the two sides,
-// and allocate nothing once the target has been as large.
+// and snapshots of one broad phase share the memory of what has not changed. Once the target has been as large,
+// they allocate only to replace shared memory that has changed.
 typedef struct QdSnapshot QdSnapshot;
 
 // A tree over an array of boxes, whose ids are positions in the array. Keep it from frame to frame: it refits
@@ -98,14 +99,16 @@ typedef struct QdBoxD {
 
 // A query whose hits come nearest first, made by a `qd_probe_` function. It hits what it touches, and hits
 // at 0 what it starts in. One with a NaN, or with an infinite start or direction, finds nothing. A start
-// beyond the range of the boxes is an error.
+// beyond the range of the boxes is an error. A line may also hit a box that it would meet if the parts of its
+// direction changed by 1e-14 of themselves.
 typedef struct QdProbe {
     // How far it looks, which may be infinite.
     double reach;
     // This and the fields after `any_order` are private.
     uint32_t kind;
     // Set it for a ray or a sweep to hit only what it runs into: not what it slides along, brushes by an edge, or
-    // leaves. Its distances then round down, so a box that is moved by one stops outside.
+    // leaves. Its distances then round down, so a box that is moved by one stops outside. An overlap that is only
+    // rounding counts as touching, and a face comes before an edge, so the seams between tiles stop nothing.
     bool entering;
     // Set it if the hits need not come nearest first, which is faster. All that are within reach still come.
     bool any_order;

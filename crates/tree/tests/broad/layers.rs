@@ -1,6 +1,6 @@
 //! Steps and queries cost what the filters let through.
 
-use quadrille_scenes::{Rng, Scene};
+use quadrille_scenes::{Rng, Scene, oracle};
 
 use super::common::*;
 use super::face::{Aabb, BroadPhase, Changes, Filter, Handle, Nearest, Proxy, Side};
@@ -57,14 +57,16 @@ fn a_rare_layer_is_found_in_a_few_visits_wherever_it_has_been() {
 fn fast_bullets_meet_their_targets_however_far_they_have_strayed() {
     let (mut broad, mut changes, mut rng) = (BroadPhase::new(), Changes::new(), Rng::new(1));
     let mut things = Vec::from_iter((0..1500).map(|number| {
-        let aabb = Aabb::from_point([rng.range(0.0, 60.0), rng.range(0.0, 60.0)]).expanded(0.5);
+        let aabb =
+            Aabb::from_point(xy(rng.range(0.0, 60.0).into(), rng.range(0.0, 60.0).into())).expanded(0.5);
         let filter = if number < 100 { Filter::new(1, 2) } else { Filter::new(2, 1) };
         (broad.insert(Proxy::moving(aabb).with_filter(filter), ()).unwrap(), aabb)
     }));
     let velocities = Vec::from_iter(things.iter().map(|_| rng.vector(1.5)));
     for frame in 0..60 {
         for ((_, aabb), velocity) in things.iter_mut().zip(&velocities) {
-            *aabb = aabb.translated(velocity.map(|speed| if frame / 20 == 1 { -speed } else { speed }));
+            let [x, y] = velocity.map(|speed| if frame / 20 == 1 { -speed } else { speed });
+            *aabb = aabb.translated(xy(x.into(), y.into()));
         }
         if frame % 5 == 4 {
             things.iter().for_each(|&(handle, aabb)| broad.update(handle, aabb).unwrap());
@@ -72,9 +74,8 @@ fn fast_bullets_meet_their_targets_however_far_they_have_strayed() {
             broad.update_many(&things).unwrap();
         }
         broad.step(&mut changes).unwrap();
-        let rows = Vec::from_iter(things.iter().map(|&(_, aabb)| <[f32; 4]>::from(aabb)));
-        let expected =
-            quadrille_scenes::oracle::pairs(&rows).into_iter().filter(|&[a, b]| a < 100 && b >= 100);
+        let boxes = Vec::from_iter(things.iter().map(|&(_, aabb)| aabb));
+        let expected = oracle::pairs(rows(&boxes)).into_iter().filter(|&[a, b]| a < 100 && b >= 100);
         let found =
             std::collections::BTreeSet::from_iter(broad.pairs().map(|pair| [pair.a.index(), pair.b.index()]));
         assert!(!found.is_empty() && expected.eq(found), "frame {frame}");
